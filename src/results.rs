@@ -128,6 +128,8 @@ pub struct StudentResult {
     pub comment: Option<String>,
     /// The id of the group member whose submission this is, where the roster shared it.
     pub submitted_by: Option<String>,
+    /// Whether `--update` kept this result from an earlier run, because the submission is not in the latest download.
+    pub is_absent: bool,
     /// The learning platform's metadata for the submission.
     pub download: Option<Download>,
     /// A hash of the submission's files.

@@ -136,6 +136,6 @@ fn sanitize_id(id: String, line: usize) -> Result<String, SheetError> {
 }
 
 /// Pasted text often has no-break spaces, and a cell may have line breaks.
-fn collapse_whitespace(text: &str) -> String {
+pub fn collapse_whitespace(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

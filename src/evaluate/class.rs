@@ -56,6 +56,7 @@ pub fn grade_class(
         .as_mut()
         .map(|previous_results| std::mem::take(&mut previous_results.students))
         .unwrap_or_default();
+    let known_ids = previous_students.iter().map(|student| student.id.clone()).collect();
     let submitters = previous_students.into_iter().filter(|student| student.submitted_by.is_none());
     let mut previous_students: BTreeMap<_, _> = submitters.map(|student| (student.id.clone(), student)).collect();
 
@@ -64,7 +65,7 @@ pub fn grade_class(
     scope.katas.retain(|name| kata_names.contains(name) || options.katas.contains(name));
     suite::select_case_files(files.clone(), &options.katas)?;
     let suites = suite::load_suites(&suite::select_case_files(files, &scope.katas)?)?;
-    let Class { mut students, attention, platform } = options.open_class()?;
+    let Class { mut students, attention, platform } = options.reopen_class(&known_ids)?;
     students.extend(list_missing_students(&previous_students, &students));
     students.sort_by(|a, b| a.id.cmp(&b.id));
     let policy = options.resolve_policy(&course, &students, &kata_names)?;

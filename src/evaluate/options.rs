@@ -1,5 +1,6 @@
 //! What to grade, and how.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -76,13 +77,18 @@ impl Options {
         }
     }
 
-    /// Returns an error for an empty class, so that a run with no students does not exit successfully.
     pub(crate) fn open_class(&self) -> Result<Class> {
+        self.reopen_class(&BTreeSet::new())
+    }
+
+    /// `known_ids` are those of an earlier report. Returns an error for an empty class, so that a run with no students
+    /// does not exit successfully.
+    pub(super) fn reopen_class(&self, known_ids: &BTreeSet<String>) -> Result<Class> {
         let path = &self.solutions;
         if !path.exists() {
             return Err(Error::SolutionsNotFound { path: path.clone() });
         }
-        let class = if self.is_one_submission { Class::from_submission(path)? } else { Class::open(path)? };
+        let class = if self.is_one_submission { Class::from_submission(path)? } else { Class::open(path, known_ids)? };
         if class.students.is_empty() { Err(Error::EmptyClass { path: path.clone() }) } else { Ok(class) }
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use super::directory::{EditBackup, ReportDirectory, StagedReport, get_feedback_path};
-use super::feedback::{Feedback, FeedbackArchive, Outline};
+use super::feedback::{Feedback, FeedbackArchive, Outline, RenderedFeedback};
 use super::gradebook::Gradebook;
 use super::sink::{Sink, write_stderr, write_stdout};
 use super::{class_page, csv, gradescope, json, junit, table};
@@ -141,21 +141,26 @@ fn save_report(
     roster: Option<&Roster>,
 ) -> Result<()> {
     let filled_gradebook = gradebook.map(|gradebook| gradebook.fill_grades(results, roster));
-    let gradebook_notes = filled_gradebook.as_ref().map_or(&[][..], |filled_gradebook| &filled_gradebook.notes);
+    let archive = FeedbackArchive::new(results, gradebook, roster);
+    let gradebook_notes = filled_gradebook.iter().flat_map(|filled_gradebook| &filled_gradebook.notes);
+    let archive_notes = archive.iter().flat_map(|archive| &archive.notes);
+    let upload_notes: Vec<_> = (gradebook_notes.map(|note| ("Gradebook", note.as_str())))
+        .chain(archive_notes.clone().map(|note| (report_files::FEEDBACK_ZIP, note.as_str())))
+        .collect();
     let staged_report = directory.create_staged_report()?;
-    let archive_notes = thread::scope(|scope| {
+    thread::scope(|scope| {
         let writer_threads = [
             scope.spawn(|| staged_report.add_file(report_files::RESULTS_FILE, |out| json::write_json(results, out))),
             scope.spawn(|| staged_report.add_file(report_files::JUNIT_FILE, |out| junit::write_report(results, out))),
             scope.spawn(|| {
                 staged_report
-                    .add_file(report_files::INDEX_FILE, |out| class_page::write_page(results, gradebook_notes, out))
+                    .add_file(report_files::INDEX_FILE, |out| class_page::write_page(results, &upload_notes, out))
             }),
         ];
-        let notes = add_feedback(results, &staged_report);
+        let feedback_result = add_feedback(results, archive.as_ref(), &staged_report);
         let write_results =
             writer_threads.map(|writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        write_results.into_iter().collect::<Result<()>>().and(notes)
+        write_results.into_iter().collect::<Result<()>>().and(feedback_result)
     })?;
     staged_report.add_file(report_files::GRADES_FILE, |out| csv::write_grades(results, out))?;
     if let Some(filled_gradebook) = &filled_gradebook {
@@ -177,24 +182,22 @@ fn save_report(
         .iter()
         .flat_map(|filled_gradebook| [&filled_gradebook.summary].into_iter().chain(&filled_gradebook.notes))
         .for_each(|note| write_note("gradebook", note));
-    archive_notes.iter().for_each(|note| write_note(report_files::FEEDBACK_ZIP, note));
+    archive_notes.for_each(|note| write_note(report_files::FEEDBACK_ZIP, note));
     Ok(())
 }
 
-/// Returns the notes about students who are omitted from `feedback.zip`.
-fn add_feedback(results: &Results, staged_report: &StagedReport) -> Result<Vec<String>> {
-    let mut archive = FeedbackArchive::new(results);
+fn add_feedback(results: &Results, archive: Option<&FeedbackArchive>, staged_report: &StagedReport) -> Result<()> {
+    let mut archived_feedback = Vec::new();
     for student in &results.students {
         let feedback = Feedback::new(results, student);
         let outline = Outline::new(&feedback);
         let (html, text) = (outline.to_string(), outline.to_text());
         staged_report.add_file(&get_feedback_path(&student.id, "html"), |out| out.write_all(html.as_bytes()))?;
         staged_report.add_file(&get_feedback_path(&student.id, "txt"), |out| out.write_all(text.as_bytes()))?;
-        archive.iter_mut().for_each(|archive| archive.add_student(student, &html, &text));
+        archived_feedback.extend(archive.map(|_| RenderedFeedback { html, text }));
     }
-    let Some(archive) = archive else { return Ok(Vec::new()) };
-    staged_report.add_file(report_files::FEEDBACK_ZIP, |out| archive.write_zip(out))?;
-    Ok(archive.notes)
+    let Some(archive) = archive else { return Ok(()) };
+    staged_report.add_file(report_files::FEEDBACK_ZIP, |out| archive.write_zip(&archived_feedback, out))
 }
 
 fn write_note(topic: &str, note: &str) {

@@ -25,6 +25,8 @@ struct StoredStudent<'a> {
     comment: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     submitted_by: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    absent: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     download: Option<Download>,
     #[serde(default)]
@@ -49,6 +51,7 @@ impl Serialize for StudentResult {
             adjustments: self.adjustments.clone(),
             comment: self.comment.clone(),
             submitted_by: self.submitted_by.clone(),
+            absent: self.is_absent,
             download: self.download.clone(),
             sha256: self.sha256.clone(),
             attention: self.attention.clone(),
@@ -77,6 +80,7 @@ impl<'de> Deserialize<'de> for StudentResult {
             adjustments: stored_student.adjustments,
             comment: stored_student.comment,
             submitted_by: stored_student.submitted_by,
+            is_absent: stored_student.absent,
             download: stored_student.download,
             sha256: stored_student.sha256,
             attention: stored_student.attention,

@@ -3,7 +3,7 @@
 use super::people::apply_roster;
 use super::totals::score_student;
 use crate::course::{Policy, StudentPolicy};
-use crate::results::{Results, StudentResult};
+use crate::results::{Adjustment, AdjustmentKind, Points, Results, StudentResult};
 
 /// Recomputes every score from the cases' verdicts. Whatever an earlier policy did is undone first.
 pub fn apply_policy(results: &mut Results, policy: &Policy) {
@@ -50,6 +50,12 @@ fn list_warnings(student: &StudentResult, overrides: &StudentPolicy) -> Vec<Stri
         warnings
             .push(format!("course.yaml gives `{id}` a total of {score}, above the maximum of {}", student.max_score));
     }
+    if let Some((score, earned_score)) = find_lowering_override(student.raw_score, &student.adjustments) {
+        warnings.push(format!(
+            "course.yaml gives `{id}` a total of {score}, but the current submission earns {earned_score}; \
+             remove `score` to restore that"
+        ));
+    }
     for (kata, kata_override) in student.katas.iter().filter_map(|kata| Some((kata, overrides.katas.get(&kata.kata)?)))
     {
         let name = &kata.kata;
@@ -57,6 +63,12 @@ fn list_warnings(student: &StudentResult, overrides: &StudentPolicy) -> Vec<Stri
             warnings.push(format!(
                 "course.yaml gives `{id}` {score} for `{name}`, above the maximum of {}",
                 kata.max_score
+            ));
+        }
+        if let Some((score, earned_score)) = find_lowering_override(kata.raw_score, &kata.adjustments) {
+            warnings.push(format!(
+                "course.yaml gives `{id}` {score} for `{name}`, but the current submission earns {earned_score}; \
+                 remove `score` to restore that"
             ));
         }
         let is_applied = |file: &String| {
@@ -74,4 +86,12 @@ fn list_warnings(student: &StudentResult, overrides: &StudentPolicy) -> Vec<Stri
         }
     }
     warnings
+}
+
+/// The override that ends `adjustments` and the score that it replaces, if that is higher, as after a resubmission.
+fn find_lowering_override(raw_score: Option<Points>, adjustments: &[Adjustment]) -> Option<(Points, Points)> {
+    let (last_adjustment, earlier_adjustments) = adjustments.split_last()?;
+    let earned_score = earlier_adjustments.last().map_or(raw_score, |adjustment| adjustment.score)?;
+    let score = last_adjustment.score.filter(|_| last_adjustment.kind == AdjustmentKind::Override)?;
+    (score.round_for_display() < earned_score.round_for_display()).then_some((score, earned_score))
 }

@@ -35,32 +35,39 @@ pub fn apply_roster(results: &mut Results, roster: &Roster) -> Vec<String> {
     attention_lines
 }
 
-/// A group member without work of their own, and their empty submission if they have one.
+/// A group member without current work of their own, and the empty or superseded submission that they have, if any.
 type Recipient<'a> = (&'a RosterEntry, Option<&'a StudentResult>);
 
 fn add_group_members(results: &mut Results, roster: &Roster, matches: &[MatchResult]) -> Vec<String> {
     let (students, empty_sha256) = (&results.students, Files::default().compute_sha256());
-    let mut groups = BTreeMap::<String, (Vec<&StudentResult>, Vec<Recipient>)>::new();
+    let mut groups = BTreeMap::<String, (Vec<(&RosterEntry, &StudentResult)>, Vec<Recipient>)>::new();
     for (index, entry) in roster.entries.iter().enumerate() {
         let Some(group) = &entry.group else { continue };
         let (submitters, recipients) = groups.entry(group.to_lowercase()).or_default();
         let student_index = matches.iter().position(|roster_match| *roster_match == MatchResult::Unique(index));
         match student_index.map(|student_index| &students[student_index]) {
-            Some(student) if student.sha256 != empty_sha256 => submitters.push(student),
-            empty_submission => recipients.push((entry, empty_submission)),
+            Some(student) if student.sha256 != empty_sha256 => submitters.push((entry, student)),
+            own_submission => recipients.push((entry, own_submission)),
         }
     }
-    let may_have_submitted = |(entry, empty_submission): &Recipient| {
+    // Work in the latest download supersedes what `--update` kept from a teammate's earlier one.
+    for (submitters, recipients) in groups.values_mut() {
+        if submitters.iter().any(|(_, student)| !student.is_absent) {
+            let superseded = submitters.extract_if(.., |(_, student)| student.is_absent);
+            recipients.extend(superseded.map(|(entry, student)| (entry, Some(student))));
+        }
+    }
+    let may_have_submitted = |(entry, own_submission): &Recipient| {
         students.iter().zip(matches).any(|(student, roster_match)| {
-            (student.id == entry.id && empty_submission.is_none())
+            (student.id == entry.id && own_submission.is_none())
                 || (*roster_match == MatchResult::Ambiguous && entry.could_match(student))
         })
     };
     let (mut attention_lines, mut members) = (Vec::new(), BTreeMap::new());
     for (submitters, recipients) in groups.values() {
-        let (Some(submitter), Some((first_entry, _))) = (submitters.first(), recipients.first()) else { continue };
+        let (Some((_, submitter)), Some((first_entry, _))) = (submitters.first(), recipients.first()) else { continue };
         if recipients.iter().any(may_have_submitted)
-            || submitters.iter().any(|other_submitter| other_submitter.sha256 != submitter.sha256)
+            || submitters.iter().any(|(_, other_submitter)| other_submitter.sha256 != submitter.sha256)
         {
             let group = first_entry.group.as_deref().unwrap_or_default();
             let ids: Vec<_> = recipients.iter().map(|(entry, _)| entry.id.clone()).collect();
@@ -70,9 +77,9 @@ fn add_group_members(results: &mut Results, roster: &Roster, matches: &[MatchRes
             ));
             continue;
         }
-        for (entry, empty_submission) in recipients {
+        for (entry, own_submission) in recipients {
             let member = StudentResult {
-                id: empty_submission.map_or(&entry.id, |student| &student.id).clone(),
+                id: own_submission.map_or(&entry.id, |student| &student.id).clone(),
                 name: entry.name.clone(),
                 submitted_by: Some(submitter.id.clone()),
                 download: None,
@@ -81,7 +88,7 @@ fn add_group_members(results: &mut Results, roster: &Roster, matches: &[MatchRes
             members.insert(member.id.clone(), member);
         }
     }
-    // A member's row replaces that of their empty submission.
+    // A member's row replaces that of their own submission.
     results.students.retain(|student| !members.contains_key(&student.id));
     results.students.extend(members.into_values());
     results.students.sort_by(|a, b| a.id.cmp(&b.id));

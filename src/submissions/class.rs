@@ -28,8 +28,9 @@ pub struct Class {
 }
 
 impl Class {
-    /// Lists the students in a directory or an archive.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Lists the students in a directory or an archive. `known_ids`, from an earlier report, settle whether a lone
+    /// directory is a student or a wrapper.
+    pub fn open(path: &Path, known_ids: &BTreeSet<String>) -> Result<Self> {
         let mut attention_lines = Vec::new();
         let root = open_root(path, &mut attention_lines)?;
         // The top level, then the listing of each directory that is alone on its level.
@@ -41,12 +42,17 @@ impl Class {
                 let students = group_students(attribute_unmatched_items(layout, &mut attention_lines));
                 return Ok(Self { students, attention: attention_lines, platform });
             }
-            let directory = find_single_directory(items).filter(|_| levels.len() <= MAX_WRAPPER_DEPTH);
+            let directory = find_single_directory(items)
+                .filter(|directory| levels.len() <= MAX_WRAPPER_DEPTH && !known_ids.contains(&directory.name));
             // An unreadable directory becomes a student, and reading that submission reports the error.
             let Some(Ok(children)) = directory.map(|directory| list_items(directory, &mut Vec::new())) else { break };
             levels.push(children);
         }
-        let items = select_student_level(levels, path.is_file(), &mut attention_lines);
+        let known_depth = levels.iter().position(|items| items.iter().any(|item| known_ids.contains(item.stem())));
+        let items = match known_depth {
+            Some(depth) => levels.swap_remove(depth),
+            None => select_student_level(levels, path.is_file(), &mut attention_lines),
+        };
         let students = group_students(items.into_iter().map(Attribution::from_name).collect());
         Ok(Self { students, attention: attention_lines, platform: None })
     }

@@ -88,6 +88,7 @@ impl Student {
             id: self.id.clone(),
             name: self.name.clone(),
             late: self.is_late,
+            is_absent: self.is_absent,
             download: self.download.clone(),
             ..StudentResult::default()
         }

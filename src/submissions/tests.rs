@@ -38,7 +38,7 @@ fn create_directory(files: &[(&str, &[u8])]) -> TempDir {
 }
 
 fn open_class_zip(bytes: &[u8]) -> Class {
-    Class::open(&create_directory(&[("class.zip", bytes)]).path().join("class.zip")).unwrap()
+    Class::open(&create_directory(&[("class.zip", bytes)]).path().join("class.zip"), &Default::default()).unwrap()
 }
 
 fn format_paths(files: &Files) -> String {
@@ -68,7 +68,7 @@ fn a_directory_and_any_zip_of_it_list_the_same_students() {
         ("d.zip", &build_zip(&[("kata.py", b"3"), ("__MACOSX/._kata.py", b"")])),
     ];
     let expected = ["a: src/kata.py", "b.c: b.c.py", "d: kata.py"];
-    assert_eq!(describe_students(&Class::open(create_directory(files).path()).unwrap()), expected);
+    assert_eq!(describe_students(&Class::open(create_directory(files).path(), &Default::default()).unwrap()), expected);
     for (prefix, separator) in [("", "/"), ("./", "/"), ("week 1/", "/"), ("week 1/solutions/", "\\")] {
         let names: Vec<_> = files.iter().map(|(name, _)| format!("{prefix}{name}").replace('/', separator)).collect();
         let entries: Vec<_> = names.iter().zip(files).map(|(name, (_, bytes))| (name.as_str(), *bytes)).collect();
@@ -79,7 +79,7 @@ fn a_directory_and_any_zip_of_it_list_the_same_students() {
 #[test]
 fn a_single_student_is_not_treated_as_a_wrapper_directory() {
     let solutions = create_directory(&[("a/one/x.py", b""), ("a/two/y.py", b"")]);
-    let class = Class::open(solutions.path()).unwrap();
+    let class = Class::open(solutions.path(), &Default::default()).unwrap();
     assert_eq!(describe_students(&class), ["a: one/x.py two/y.py"]);
     assert!(class.attention[0].contains("if it contains the class"));
     assert_eq!(describe_students(&open_class_zip(&build_zip(&[("a/kata.py", b"")]))), ["a: kata.py"]);
@@ -152,8 +152,10 @@ fn links_are_followed_only_inside_the_submission() {
     fs::hard_link(resolve_path("class/a/lib/own.py"), resolve_path("class/a/twin.py")).unwrap();
     rustix::fs::mkfifoat(rustix::fs::CWD, resolve_path("class/a/pipe.py"), rustix::fs::Mode::RWXU).unwrap();
 
-    let (class, excluded_paths) =
-        (Class::open(&resolve_path("class")).unwrap(), ExcludedPaths::new(&[resolve_path("cases")]));
+    let (class, excluded_paths) = (
+        Class::open(&resolve_path("class"), &Default::default()).unwrap(),
+        ExcludedPaths::new(&[resolve_path("cases")]),
+    );
     let files = class.students[0].read_submission(&excluded_paths).unwrap();
     assert_eq!(format_paths(&files), "inside.py lib/own.py twin.py");
     let skipped_paths: Vec<_> = files.read_error_message.as_ref().unwrap().split('`').skip(1).step_by(2).collect();
@@ -181,7 +183,7 @@ fn two_files_with_the_same_path_are_both_retained() {
         ("a/again.zip", &conflicting_zip),
     ]);
     assert_eq!(
-        describe_students(&Class::open(class.path()).unwrap()),
+        describe_students(&Class::open(class.path(), &Default::default()).unwrap()),
         ["a: copy-2/kata.py copy-2/lib kata.py lib/x.py same.py"]
     );
 }
@@ -212,7 +214,7 @@ fn students_with_the_same_id_are_not_merged() {
 #[test]
 fn listing_a_class_reads_no_submission() {
     let directory = create_directory(&[("a/kata.py", b"before"), ("b.py", b"")]);
-    let class = Class::open(directory.path()).unwrap();
+    let class = Class::open(directory.path(), &Default::default()).unwrap();
     fs::write(directory.path().join("a/kata.py"), "after").unwrap();
     assert_eq!(&*class.students[0].read_submission(&ExcludedPaths::default()).unwrap().files[0].bytes, b"after");
 }

@@ -13,6 +13,7 @@ mod gradebook;
 mod gradescope;
 mod intake;
 mod policy;
+mod regrades;
 mod shards;
 mod term;
 mod terminal;

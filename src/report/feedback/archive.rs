@@ -8,73 +8,115 @@ use serde_json::json;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::moodle::{UNCONFIRMED_IDS_NOTE, list_moodle_directories};
+use crate::course::Roster;
 use crate::languages;
+use crate::report::gradebook::Gradebook;
 use crate::results::{Platform, Results, StudentResult};
 use crate::text::{escape_control_chars, escape_line};
 
-pub struct FeedbackArchive {
-    platform: Platform,
-    files: BTreeMap<String, Content>,
+const NO_UPLOAD_REASON: &str = "has no upload that feedback can replace";
+
+/// The archive's entries. They are chosen before any feedback is rendered, so that the class page can list `notes`.
+pub struct FeedbackArchive<'a> {
+    /// By name: the student's index, and the format of the content.
+    entries: BTreeMap<String, (usize, EntryFormat<'a>)>,
     /// Who gets no entry, and why.
     pub notes: Vec<String>,
 }
 
-enum Content {
-    Text(String),
+/// One student's feedback, rendered.
+pub struct RenderedFeedback {
+    pub html: String,
+    pub text: String,
+}
+
+enum EntryFormat<'a> {
+    Html,
+    Text,
     /// A nested zip of the page and the text.
-    Zip {
-        html: String,
-        text: String,
+    Zip,
+    Notebook,
+    /// The text as comments above the source.
+    Comments {
+        extension: String,
+        source: &'a str,
     },
 }
 
-impl FeedbackArchive {
+impl<'a> FeedbackArchive<'a> {
     /// `None` unless the platform accepts feedback in bulk.
-    pub fn new(results: &Results) -> Option<Self> {
-        let platform = results.platform?;
-        matches!(platform, Platform::Canvas | Platform::Moodle | Platform::Brightspace).then(|| Self {
-            platform,
-            files: BTreeMap::new(),
-            notes: Vec::new(),
-        })
-    }
-
-    pub fn add_student(&mut self, student: &StudentResult, html: &str, text: &str) {
-        let entries = student.download.iter().flat_map(|download| &download.entries);
-        // Stored results may have been edited, so a name is checked to be one path component.
-        let entries: Vec<_> =
-            entries.filter(|(name, _)| !name.contains(['/', '\\']) && !name.starts_with('.')).collect();
-        let file = if self.platform == Platform::Canvas {
-            create_canvas_file(student, &entries, html, text)
-        } else {
-            let directory_entry = entries.iter().min_by_key(|(name, _)| !name.contains("_assignsubmission_file"));
-            directory_entry.map(|(name, _)| (format!("{name}/feedback.html"), Content::Text(html.to_owned())))
+    pub fn new(results: &'a Results, gradebook: Option<&Gradebook>, roster: Option<&Roster>) -> Option<Self> {
+        let mut archive = Self { entries: BTreeMap::new(), notes: Vec::new() };
+        let create_page_entry = |directory: &str| (format!("{directory}/feedback.html"), EntryFormat::Html);
+        let students = results.students.iter();
+        let entry_lists: Vec<Result<Vec<_>, &str>> = match results.platform? {
+            Platform::Canvas => students.map(|student| Ok(Vec::from_iter(choose_canvas_entry(student)))).collect(),
+            Platform::Brightspace => students
+                .map(|student| Ok(list_uploads(student).take(1).map(|(name, _)| create_page_entry(name)).collect()))
+                .collect(),
+            Platform::Moodle => {
+                let participants = gradebook.and_then(|gradebook| gradebook.list_participants(results, roster));
+                let directory_lists = list_moodle_directories(results, participants.as_deref(), roster);
+                let has_unconfirmed_ids = participants.is_none() && directory_lists.iter().any(Result::is_ok);
+                archive.notes.extend(has_unconfirmed_ids.then(|| UNCONFIRMED_IDS_NOTE.to_owned()));
+                let create_entries = |names: Vec<String>| names.iter().map(|name| create_page_entry(name)).collect();
+                directory_lists.into_iter().map(|directories| directories.map(create_entries)).collect()
+            }
+            Platform::Blackboard | Platform::Gradescope => return None,
         };
-        match file {
-            Some((name, content)) if !self.files.contains_key(&name) => drop(self.files.insert(name, content)),
-            // The platform gives a group's file to every member.
-            _ if student.submitted_by.is_some() => {}
-            _ => self
-                .notes
-                .push(format!("{} has no upload that feedback can replace; send the file in feedback/", student.id)),
-        }
-    }
-
-    pub fn write_zip(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, content) in &self.files {
-            match content {
-                Content::Text(text) => add_entry(&mut writer, name, text.as_bytes())?,
-                Content::Zip { html, text } => {
-                    let mut nested_writer = ZipWriter::new(Cursor::new(Vec::new()));
-                    add_entry(&mut nested_writer, "feedback.html", html.as_bytes())?;
-                    add_entry(&mut nested_writer, "feedback.txt", text.as_bytes())?;
-                    add_entry(&mut writer, name, nested_writer.finish()?.get_ref())?;
+        for (index, (student, entries)) in results.students.iter().zip(entry_lists).enumerate() {
+            let is_new = |entries: &[(String, _)]| entries.iter().all(|(name, _)| !archive.entries.contains_key(name));
+            match entries {
+                Ok(entries) if !entries.is_empty() && is_new(&entries) => {
+                    archive.entries.extend(entries.into_iter().map(|(name, format)| (name, (index, format))));
+                }
+                // The platform gives a group's file to every member.
+                _ if student.submitted_by.is_some() => {}
+                entries => {
+                    let reason = entries.err().unwrap_or(NO_UPLOAD_REASON);
+                    archive.notes.push(format!("{} {reason}; send the file in feedback/", student.id));
                 }
             }
         }
+        Some(archive)
+    }
+
+    /// `feedback` is parallel to the students of the results.
+    pub fn write_zip(&self, feedback: &[RenderedFeedback], out: &mut impl Write) -> io::Result<()> {
+        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, (student_index, format)) in &self.entries {
+            add_entry(&mut writer, name, &format.render_content(&feedback[*student_index])?)?;
+        }
         out.write_all(writer.finish()?.get_ref())
     }
+}
+
+impl EntryFormat<'_> {
+    fn render_content(&self, RenderedFeedback { html, text }: &RenderedFeedback) -> io::Result<Vec<u8>> {
+        Ok(match self {
+            Self::Html => html.as_bytes().into(),
+            Self::Text => text.as_bytes().into(),
+            Self::Zip => {
+                let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+                add_entry(&mut writer, "feedback.html", html.as_bytes())?;
+                add_entry(&mut writer, "feedback.txt", text.as_bytes())?;
+                writer.finish()?.into_inner()
+            }
+            Self::Notebook => {
+                let cells = json!([{"cell_type": "raw", "metadata": {}, "source": text}]);
+                json!({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).to_string().into()
+            }
+            Self::Comments { extension, source } => (format_as_comments(text, extension) + "\n" + source).into(),
+        })
+    }
+}
+
+/// The names under which the platform accepts feedback for `student`, each with its path in the submission.
+pub(super) fn list_uploads(student: &StudentResult) -> impl Iterator<Item = (&String, &String)> {
+    let entries = student.download.iter().flat_map(|download| &download.entries);
+    // Stored results may have been edited, so a name is checked to be one path component.
+    entries.filter(|(name, _)| !name.contains(['/', '\\']) && !name.starts_with('.'))
 }
 
 fn add_entry(writer: &mut ZipWriter<Cursor<Vec<u8>>>, name: &str, bytes: &[u8]) -> io::Result<()> {
@@ -83,32 +125,29 @@ fn add_entry(writer: &mut ZipWriter<Cursor<Vec<u8>>>, name: &str, bytes: &[u8]) 
 }
 
 /// Canvas shows the file under the name of the student's own upload, so its content must suit that extension.
-fn create_canvas_file(
-    student: &StudentResult,
-    entries: &[(&String, &String)],
-    html: &str,
-    text: &str,
-) -> Option<(String, Content)> {
+fn choose_canvas_entry(student: &StudentResult) -> Option<(String, EntryFormat<'_>)> {
     let find_source =
         |path: &str| student.katas.iter().find(|kata| kata.file.as_deref() == Some(path))?.source.as_deref();
-    let mut entries = entries.to_vec();
-    entries.sort_by_key(|(_, path)| find_source(path).is_none());
-    entries.into_iter().find_map(|(name, path)| {
+    let mut uploads: Vec<_> = list_uploads(student).collect();
+    uploads.sort_by_key(|(_, path)| find_source(path).is_none());
+    uploads.into_iter().find_map(|(name, path)| {
         let extension = Path::new(path.trim_end()).extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let content = match extension.as_str() {
-            "zip" => Content::Zip { html: html.to_owned(), text: text.to_owned() },
-            "htm" | "html" => Content::Text(html.to_owned()),
-            "" | "txt" | "md" => Content::Text(text.to_owned()),
-            "ipynb" => {
-                let cells = json!([{"cell_type": "raw", "metadata": {}, "source": text}]);
-                Content::Text(json!({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).to_string())
-            }
+        let format = match extension.as_str() {
+            "zip" => EntryFormat::Zip,
+            "htm" | "html" => EntryFormat::Html,
+            "" | "txt" | "md" => EntryFormat::Text,
+            "ipynb" => EntryFormat::Notebook,
             _ if languages::find_by_path(path).is_some() || find_source(path).is_some() => {
-                Content::Text(format_as_comments(text, &extension) + "\n" + find_source(path).unwrap_or_default())
+                EntryFormat::Comments { extension, source: find_source(path).unwrap_or_default() }
             }
             _ => return None,
         };
-        Some((name.clone(), content))
+        // Canvas takes such a name for a linked answer, and ignores the entry. It matches on the ids alone.
+        let name = match name.rsplit_once('_') {
+            Some((prefix, last_part)) if last_part.starts_with("link") => format!("{prefix}_feedback-{last_part}"),
+            _ => name.clone(),
+        };
+        Some((name, format))
     })
 }
 

@@ -1,10 +1,11 @@
 //! Student feedback: an HTML page, its plain-text version, and an archive of them for the learning platform.
 
 mod archive;
+mod moodle;
 mod outline;
 mod text;
 mod view;
 
-pub use archive::FeedbackArchive;
+pub use archive::{FeedbackArchive, RenderedFeedback};
 pub use outline::Outline;
 pub use view::{Feedback, KataFeedback};

@@ -1,8 +1,12 @@
 //! The summary that goes into a gradebook's comment cell, beside whatever the teacher wrote there.
 
+use std::sync::LazyLock;
+
 use askama::filters::{Html, escape};
+use regex::{Captures, Regex};
 use sha2::{Digest, Sha256};
 
+use crate::course::collapse_whitespace;
 use crate::report::feedback::Feedback;
 use crate::report::format::{format_list, format_score};
 use crate::report::markup::format_prose_line;
@@ -32,7 +36,7 @@ pub fn summarize_feedback(feedback: &Feedback) -> String {
     }
     let sentences: Vec<_> = parts.iter().map(|part| format!("{}.", part.trim_end_matches('.'))).collect();
     // In ASCII, so that a file in any encoding can hold it.
-    format_prose_line(&sentences.join(" ").replace('\n', " ")).replace(" → ", " to ")
+    format_prose_line(&collapse_whitespace(&sentences.join(" "))).replace(" → ", " to ")
 }
 
 /// `cell` with `summary` replacing an earlier one, or else appended. The checksum distinguishes kata's text from text
@@ -42,7 +46,10 @@ pub fn merge_comment(cell: &str, summary: &str, is_html: bool) -> String {
     let comment = format!("{COMMENT_PREFIX}{body}{CHECKSUM_PREFIX}{}]", compute_checksum(&body));
     let surrounding_text = cell.rmatch_indices(COMMENT_PREFIX).find_map(|(start, _)| {
         let (body, rest) = cell[start + COMMENT_PREFIX.len()..].split_once(CHECKSUM_PREFIX)?;
-        Some((&cell[..start], rest.strip_prefix(&compute_checksum(body))?.strip_prefix(']')?))
+        let (checksum, suffix) = rest.split_once(']')?;
+        // A platform may export the stored HTML with some or all of its entities decoded.
+        let stored_bodies = [body.to_owned(), escape_html(body), escape_html(&decode_entities(body))];
+        stored_bodies.iter().any(|body| compute_checksum(body) == checksum).then_some((&cell[..start], suffix))
     });
     match surrounding_text {
         Some((prefix, suffix)) => format!("{prefix}{comment}{suffix}"),
@@ -55,6 +62,22 @@ fn escape_html(text: &str) -> String {
     let Ok(escaped_text) = escape(text, Html);
     let encode_char = |c: char| if c.is_ascii() { c.to_string() } else { format!("&#{};", u32::from(c)) };
     escaped_text.to_string().chars().map(encode_char).collect()
+}
+
+/// Decodes the entities that a platform can write in place of those of [`escape_html`].
+fn decode_entities(html: &str) -> String {
+    static ENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"&(#?\w+);").expect("the pattern is valid"));
+    let decode_entity = |captures: &Captures| {
+        let character = match &captures[1] {
+            "amp" => Some('&'),
+            "lt" => Some('<'),
+            "gt" => Some('>'),
+            "quot" => Some('"'),
+            name => name.strip_prefix('#').and_then(|digits| char::from_u32(digits.parse().ok()?)),
+        };
+        character.map_or_else(|| captures[0].to_owned(), String::from)
+    };
+    ENTITY.replace_all(html, decode_entity).into_owned()
 }
 
 fn compute_checksum(body: &str) -> String {

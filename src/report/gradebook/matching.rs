@@ -14,7 +14,27 @@ pub struct RowMatches {
     pub name_conflicts: Vec<(usize, usize)>,
 }
 
+/// A row of Moodle's worksheet.
+#[derive(Clone)]
+pub struct Participant {
+    pub id: String,
+    pub name: String,
+}
+
 impl Gradebook {
+    /// For each student of `results`, the participants whose work it is. `None` unless this is Moodle's worksheet.
+    pub fn list_participants(&self, results: &Results, roster: Option<&Roster>) -> Option<Vec<Vec<Participant>>> {
+        let id_column = *self.layout.id_columns.first().filter(|_| self.layout.platform == Platform::Moodle)?;
+        let mut participants = vec![Vec::new(); results.students.len()];
+        for (row, row_match) in self.rows.iter().zip(self.match_rows(results, roster).matches) {
+            if let MatchResult::Unique(index) = row_match {
+                let (id, name) = (self.layout.get_id(row, id_column).to_owned(), self.layout.get_name(row));
+                participants[index].push(Participant { id, name });
+            }
+        }
+        Some(participants)
+    }
+
     pub(super) fn match_rows(&self, results: &Results, roster: Option<&Roster>) -> RowMatches {
         let mut row_matches = self.match_on_ids(results, roster);
         if self.layout.platform == Platform::Brightspace {
@@ -130,7 +150,7 @@ impl Gradebook {
 }
 
 /// Moodle drops some punctuation from a file's name, and turns underscores into spaces.
-fn normalize_group_name(name: &str) -> String {
+pub fn normalize_group_name(name: &str) -> String {
     let name = name.to_lowercase().replace('_', " ").replace(|c: char| "&<>\"`|':\\/".contains(c), "");
     name.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -12,3 +12,4 @@ mod moodle;
 mod status;
 
 pub use document::Gradebook;
+pub use matching::{Participant, normalize_group_name};
