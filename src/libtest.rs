@@ -11,7 +11,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use crate::discovery::{SearchOutcome, Submission};
 use crate::error::{Error, Result};
-use crate::evaluate::{Grader, GraderConfig, Job, JobResult, Options, find_solution};
+use crate::evaluate::{Detail, Grader, GraderConfig, Job, JobResult, Options, find_solution};
 use crate::languages::{self, InstalledToolchain};
 use crate::results::Verdict;
 use crate::submissions::{ExcludedPaths, Student};
@@ -83,7 +83,7 @@ pub fn run_tests(
         return Ok(libtest_mimic::run(&arguments, trials.trials).exit_code());
     }
     let grader =
-        Grader::new(katas, GraderConfig { records_sources: false, ..options.to_grader_config(&course, kata_names) })?;
+        Grader::new(katas, GraderConfig { detail: Detail::Messages, ..options.to_grader_config(&course, kata_names) })?;
     Ok(trials.run_trials(&grader, &students, thread_count, &arguments))
 }
 

@@ -65,6 +65,32 @@ pub fn find_closest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether `name` is `expected_name` with a typing error. It is far stricter than [`find_closest_name`], since a student
+/// who renames an unrelated function loses its points.
+pub fn is_misspelling(name: &str, expected_name: &str) -> bool {
+    let is_close = |word: &str, expected_word: &str| {
+        let list_digits = |word: &str| word.matches(|c: char| c.is_ascii_digit()).collect::<String>();
+        let max_distance = if expected_word.len() < 8 { 1 } else { 2 };
+        // Replacing a letter of a short word makes another word, as in `sum` and `sub`.
+        let is_replacement = word.len() == expected_word.len() && strsim::hamming(word, expected_word) == Ok(1);
+        word.len().abs_diff(expected_word.len()) <= max_distance
+            && word.chars().next() == expected_word.chars().next()
+            && list_digits(word) == list_digits(expected_word)
+            && !(is_replacement && word.len() < 5)
+            && strsim::osa_distance(word, expected_word) <= max_distance
+    };
+    let [name, expected_name] =
+        [name, expected_name].map(|name| heck::ToSnakeCase::to_snake_case(&*truncate_chars(name, 100)));
+    let [words, expected_words] = [&name, &expected_name].map(|name| name.split('_').collect::<Vec<_>>());
+    let (name, expected_name) = (words.concat(), expected_words.concat());
+    if words.len() == expected_words.len() {
+        name != expected_name
+            && words.iter().zip(expected_words).all(|(word, expected_word)| is_close(word, expected_word))
+    } else {
+        strsim::osa_distance(&name, &expected_name) == 1 && is_close(&name, &expected_name)
+    }
+}
+
 /// `1 case`, `2 cases`.
 pub fn format_count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -99,7 +99,7 @@ pub fn audit_course(
                 && let SearchOutcome::Chosen(mut choice) =
                     find_solution(submission, suite, &kata_names, jobs[index].file_choice.as_deref())
             {
-                choice.add_data_files(&[&plan.helpers.visible_data[..], &plan.helpers.hidden_data].concat());
+                choice.add_data_files(&plan.helpers.data.list_all_files());
                 let state_scope = choice.language.get_state_scope(&choice.main, &choice.files);
                 passing_solutions.lock().unwrap().push((
                     students[index].id.clone(),

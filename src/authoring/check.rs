@@ -1,10 +1,8 @@
 //! Validating a kata's cases: the reference must pass all of them, and each known mistake must fail one.
 
-use std::path::Path;
-
 use crate::course::{Course, KnownNames};
 use crate::error::{Error, Result};
-use crate::evaluate::{Grader, GraderConfig, SuiteEvaluation, SuiteGrader};
+use crate::evaluate::{Detail, Grader, GraderConfig, SuiteEvaluation, SuiteGrader};
 use crate::execute::ExecutionContext;
 use crate::oracle::HelperError;
 use crate::results::{Points, Verdict};
@@ -38,26 +36,8 @@ pub fn check_course(course: &Course, kata_names: &[String], is_sandboxed: bool) 
         ..KnownNames::default()
     })?;
     let (suites, problems) = suite::try_load_suites(&suite::select_case_files(files, kata_names)?);
-    check_suites(&course.cases_path, suites, problems, is_sandboxed)
-}
-
-/// `problems` are those of the case files that did not load.
-pub fn check_suites(
-    cases_path: &Path,
-    suites: Vec<Suite>,
-    problems: Vec<String>,
-    is_sandboxed: bool,
-) -> Result<CheckReport> {
     let runs_code = suites.iter().any(|suite| suite.reference.is_some() || !suite.mistakes.is_empty());
-    let config = GraderConfig {
-        cases_path,
-        private_paths: Vec::new(),
-        course_paths: Vec::new(),
-        kata_names: Vec::new(),
-        is_sandboxed: is_sandboxed && runs_code,
-        renders_messages: true,
-        records_sources: false,
-    };
+    let config = GraderConfig::for_teacher(course, is_sandboxed && runs_code);
     let grader = Grader::new(suites, config)?;
     let mut report = CheckReport {
         text: String::new(),
@@ -71,8 +51,9 @@ pub fn check_suites(
 impl CheckReport {
     fn add_suite(&mut self, context: &ExecutionContext, suite_grader: &SuiteGrader) {
         let suite = suite_grader.plan.suite();
-        let evaluate_file =
-            |file| suite_grader.evaluate_helper(context, file, &suite_grader.plan.list_case_indices(), true);
+        let evaluate_file = |file| {
+            suite_grader.evaluate_helper(context, file, &suite_grader.plan.list_case_indices(), Detail::Messages)
+        };
         let points: Points = suite.cases.iter().map(|case| case.points).sum();
         self.text += &format!("{}: {}, worth {points}\n", suite.name, format_count(suite.cases.len(), "case"));
         match &suite.reference {

@@ -40,15 +40,7 @@ pub fn export_kit(
     let runs_code = suites
         .iter()
         .any(|suite| suite.reference.is_some() || suite.cases.iter().any(|case| case.as_generated().is_some()));
-    let config = GraderConfig {
-        cases_path: &course.cases_path,
-        private_paths: Vec::new(),
-        course_paths: Vec::new(),
-        kata_names: Vec::new(),
-        is_sandboxed: is_sandboxed && runs_code,
-        renders_messages: false,
-        records_sources: false,
-    };
+    let config = GraderConfig::for_teacher(course, is_sandboxed && runs_code);
     let grader = Grader::new(suites, config)?;
     let staging_directory = tempfile::tempdir().with_path(std::env::temp_dir())?;
     let (mut file_listing, mut katas) = (String::new(), Vec::new());
@@ -143,7 +135,7 @@ fn export_suite(
         return Ok(None);
     }
     let mut data_paths = Vec::new();
-    for file in &helpers.visible_data {
+    for file in &helpers.data.visible_files {
         let path = format!("{}/data/{}", suite.name, file.path);
         write_file(&cases_directory.join(&path), &file.bytes)?;
         data_paths.push(path);

@@ -1,6 +1,6 @@
 //! The ways in which a step can fail.
 
-use crate::model::{CallResult, ExpectedException, Value};
+use crate::model::{CallResult, ExpectedException, Notation, Value};
 
 #[derive(Debug, Clone)]
 pub enum Mismatch {
@@ -70,4 +70,32 @@ pub enum TextMismatch {
     NoMatch {
         pattern: String,
     },
+}
+
+impl Mismatch {
+    /// Whether the step returned nothing where a value was expected.
+    pub fn lacks_result(&self) -> bool {
+        matches!(
+            self,
+            Self::Result {
+                expected: ExpectedResult::Value(_) | ExpectedResult::CheckerAcceptance(_),
+                actual: ActualResult::Void | ActualResult::Value(Value::Null)
+            }
+        )
+    }
+
+    /// Whether the step returned nothing, and its `output` holds the expected value.
+    pub fn is_printed_result(&self, output: &str, notation: &Notation) -> bool {
+        let Self::Result { expected: ExpectedResult::Value(expected), .. } = self else { return false };
+        // Languages print the same value with different quotes, brackets and spaces.
+        let join_words = |text: &str| {
+            let words = text.split(|c: char| c.is_whitespace() || "[](){},:'\"".contains(c));
+            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        };
+        self.lacks_result() && !output.is_empty() && {
+            let expected =
+                join_words(&expected.as_str().map_or_else(|| notation.format_value(expected), str::to_owned));
+            !expected.is_empty() && format!(" {} ", join_words(output)).contains(&format!(" {expected} "))
+        }
+    }
 }

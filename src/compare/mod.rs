@@ -14,6 +14,6 @@ mod values;
 pub use canonical::{canonicalize_value, compare_canonical_values, sort_entries, sort_items};
 pub use containers::find_container_mismatch;
 pub use mismatch::{ActualResult, ExpectedResult, Mismatch, TextMismatch};
-pub use step::{ExpectedStep, StepContext, StepVerdict, evaluate_step};
+pub use step::{ExpectedStep, StepContext, StepVerdict, evaluate_step, is_unchanged};
 pub use text::{TRUNCATION_MARKER, parse_line, split_lines};
 pub use values::Comparator;

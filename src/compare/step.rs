@@ -244,7 +244,7 @@ fn evaluate_effect(
 
 /// Conversion to a parameter's type is not a change: it may turn a list into a set, a mapping into its pairs, or a
 /// string into characters.
-fn is_unchanged(original_value: &Value, current_value: &Value) -> bool {
+pub fn is_unchanged(original_value: &Value, current_value: &Value) -> bool {
     match (original_value, current_value) {
         (Value::Seq(_, original_value), Value::Seq(Container::Set, current_value)) => {
             let (mut original_value, comparator) =

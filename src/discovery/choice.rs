@@ -7,8 +7,8 @@ use super::request::SymbolKind;
 use super::submission::Submission;
 use crate::languages::Language;
 use crate::model::File;
-use crate::source::{Definition, Rank, SourceFile};
-use crate::text::{find_closest_name, normalize_name, truncate_chars};
+use crate::source::{Rank, SourceFile};
+use crate::text::truncate_chars;
 
 #[derive(Debug)]
 pub enum SearchOutcome {
@@ -125,39 +125,6 @@ impl SourceChoice {
             source.submitted_path,
             source.line_map.get_original_line(line)
         ))
-    }
-
-    /// The message for a `symbol` that the worker did not find. `reported_names` are those that it found instead.
-    pub fn describe_missing_symbol(&self, symbol: &str, reported_names: &[String]) -> String {
-        let (main, path) = (&self.main, &self.main.path);
-        if main.text().trim().is_empty() {
-            return format!("{path} is empty");
-        }
-        let normalized_symbol = normalize_name(symbol);
-        let is_symbol = |name: &str| normalize_name(name) == normalized_symbol;
-        let find_definition = |predicate: &dyn Fn(&str) -> bool| {
-            main.get_outline().definitions.iter().find(|definition| predicate(&definition.name))
-        };
-        if let Some(Definition { name, .. }) =
-            main.contains_identifier(symbol).then(|| find_definition(&is_symbol)).flatten()
-        {
-            return format!(
-                "`{name}` is not accessible after {path} has loaded; define it at the top level of the file, and \
-                 do not reuse its name for a variable"
-            );
-        }
-        // A worker also reports the names that `main` imports from other files.
-        let is_misspelling_in_main = |name: &&str| {
-            main.contains_identifier(name)
-                && !is_symbol(name)
-                && find_closest_name(symbol, [*name]).is_some()
-                && find_definition(&|other_name| other_name == *name).is_some()
-        };
-        let names = reported_names.iter().map(String::as_str).chain(list_defined_names(main));
-        match find_closest_name(symbol, names.filter(is_misspelling_in_main)) {
-            Some(closest_name) => format!("{path} does not define `{symbol}`; rename `{closest_name}` to `{symbol}`"),
-            None => format!("{path} does not define `{symbol}`"),
-        }
     }
 }
 

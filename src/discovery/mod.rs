@@ -2,6 +2,7 @@
 
 mod candidate;
 mod choice;
+mod missing_symbol;
 mod program_search;
 mod ranking;
 mod request;
@@ -14,6 +15,7 @@ mod teacher;
 mod tests;
 
 pub use choice::{SearchOutcome, SourceChoice, UndecidedReason};
+pub use missing_symbol::MissingSymbol;
 pub use request::{Request, SymbolKind};
 pub use solution::find_solution;
 pub use submission::Submission;

@@ -6,7 +6,7 @@ use super::ranking::{Candidates, RankedCandidates, filter_candidates, keep_highe
 use super::request::{Request, SymbolKind};
 use super::search::SolutionSearch;
 use crate::source::{DefinitionKind, Rank};
-use crate::text::normalize_name;
+use crate::text::{is_misspelling, normalize_name};
 
 impl<'a> SolutionSearch<'a> {
     pub fn find_defining_files(&self) -> RankedCandidates<'a> {
@@ -126,24 +126,19 @@ impl<'a> SolutionSearch<'a> {
         single_candidate.cloned().unwrap_or_else(|| self.find_misspelled_definition_file().into_iter().collect())
     }
 
-    /// A file that defines a name within two edits of a symbol, unless that name or that file is another kata's.
+    /// A file that defines a misspelling of a symbol, unless that name or that file is another kata's.
     fn find_misspelled_definition_file(&self) -> Option<&'a Candidate> {
         let kata_names = self.list_normalized_kata_names();
-        let is_misspelling = |name: &str| {
-            let name = normalize_name(name);
-            let is_close = |symbol: &String| {
-                let max_distance = (symbol.len() / 4).min(2);
-                symbol.len().abs_diff(name.len()) <= max_distance
-                    && (1..=max_distance).contains(&strsim::osa_distance(symbol, &name))
-            };
-            !kata_names.contains(&name) && self.normalized_names[1..].iter().any(is_close)
+        let is_misspelled_symbol = |name: &str| {
+            !kata_names.contains(&normalize_name(name))
+                && self.request.symbols.iter().any(|symbol| is_misspelling(name, symbol))
         };
         let mut files = self
             .accepted_files
             .iter()
             .copied()
             .filter(|file| self.is_name_matched(file) || !kata_names.contains(&file.original_stem));
-        files.find(|file| list_defined_names(&file.source).into_iter().any(is_misspelling))
+        files.find(|file| list_defined_names(&file.source).into_iter().any(is_misspelled_symbol))
     }
 
     /// The one source file that includes `header` and defines the methods of a class that the kata asks for.

@@ -10,6 +10,16 @@ use crate::results::Verdict;
 /// A hash of how one or more scenarios failed. It is the same in every language, apart from exceptions.
 pub type Fingerprint = [u8; 8];
 
+/// How much a result records besides its verdicts.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    Scores,
+    /// Also failure messages and hints.
+    Messages,
+    /// Also the graded file's text and the line at which to show it, which takes a parse.
+    Sources,
+}
+
 #[derive(Debug, Default)]
 pub struct SuiteEvaluation {
     /// In file order.
@@ -30,6 +40,8 @@ pub struct CaseEvaluation {
     pub message: Option<Message>,
     /// Present if the solution gave a definite wrong answer, as opposed to a crash, a limit or a defect.
     pub failure_fingerprint: Option<Fingerprint>,
+    /// False if the failure has a cause that is not particular to this case, so that the case's hint would mislead.
+    pub is_hint_relevant: bool,
 }
 
 /// Why a case that was run has no grade.
@@ -48,7 +60,13 @@ pub enum UngradedReason {
 }
 
 impl CaseEvaluation {
-    pub const PASS: Self = Self { verdict: Verdict::Pass, message: None, failure_fingerprint: None };
+    pub const PASS: Self =
+        Self { verdict: Verdict::Pass, message: None, failure_fingerprint: None, is_hint_relevant: false };
+
+    /// A verdict that was reached without running the case.
+    pub fn from_cause(verdict: Verdict, cause: &str) -> Self {
+        Self { verdict, message: Some(Message::from_prose(cause)), ..Self::PASS }
+    }
 
     pub fn is_failure(&self) -> bool {
         self.verdict.is_failure()
@@ -60,11 +78,7 @@ impl SuiteEvaluation {
     pub fn set_ungraded(&mut self, index: usize, reason: &UngradedReason) {
         const MAX_REASONS: usize = 5;
         let reason = reason.to_string();
-        self.cases[index] = CaseEvaluation {
-            verdict: Verdict::Ungraded,
-            message: Some(Message::from_prose(&reason)),
-            failure_fingerprint: None,
-        };
+        self.cases[index] = CaseEvaluation::from_cause(Verdict::Ungraded, &reason);
         self.can_identify_mistake = false;
         if self.review_notes.len() < MAX_REASONS && !self.review_notes.contains(&reason) {
             self.review_notes.push(reason);

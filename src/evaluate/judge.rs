@@ -28,11 +28,13 @@ pub enum ScenarioResult {
     Ungraded(UngradedReason),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct FailedStep {
     /// Its index in the batch.
     pub step_index: usize,
     pub mismatches: Vec<Mismatch>,
+    /// Whether it printed the value that it should have returned.
+    pub has_printed_result: bool,
     debug_output: String,
     terminal_transcript: Option<String>,
 }
@@ -97,6 +99,20 @@ impl FailedStep {
         self.get_call_result().is_some_and(CallResult::is_terminated)
     }
 
+    /// Whether it returned nothing where a value was expected.
+    pub fn lacks_result(&self) -> bool {
+        self.mismatches.first().is_some_and(Mismatch::lacks_result)
+    }
+
+    /// False for a failure that no other run can change, and for a limit, which would take as long again.
+    pub fn may_pass_on_rerun(&self) -> bool {
+        match self.get_call_result() {
+            Some(CallResult::Terminated(reason)) => matches!(reason, TerminationReason::MemoryLimit { .. }),
+            Some(CallResult::MemberNotFound(_) | CallResult::SignatureMismatch(_)) => false,
+            _ => true,
+        }
+    }
+
     pub fn into_failure(self, planned_batch: &PlannedBatch, scenario_index: usize) -> Failure {
         let step_indices = planned_batch.batch.get_step_range(scenario_index).start..=self.step_index;
         Failure {
@@ -106,6 +122,7 @@ impl FailedStep {
             transcript: self.terminal_transcript,
             mismatches: self.mismatches,
             comparison: planned_batch.expected_steps[self.step_index].comparison,
+            has_printed_result: self.has_printed_result,
             debug_output: self.debug_output,
         }
     }
@@ -354,7 +371,9 @@ impl<'a> ScenarioRunner<'a> {
             });
             transcript.echo_input()
         });
+        let notation = &self.source.language.get_spec().notation;
         ScenarioResult::Fail(FailedStep {
+            has_printed_result: mismatches[0].is_printed_result(&observation.debug_output, notation),
             step_index,
             mismatches,
             debug_output: observation.debug_output,

@@ -1,8 +1,14 @@
 //! From suites and submissions to results. Every interface grades through this one engine.
 
+mod aggregate;
 mod class;
+mod completion;
+mod course_index;
+mod diagnose;
 mod evaluation;
 mod evaluator;
+mod event;
+mod explain;
 mod fingerprint;
 mod grader;
 mod judge;
@@ -11,20 +17,23 @@ mod options;
 mod plan;
 mod result_builder;
 mod review;
+mod rule;
+mod runner;
 mod schedule;
+mod selection;
 mod shared;
 mod shrink;
 mod source_line;
 mod update;
 
 pub use class::{GradedClass, grade_class};
-pub use evaluation::Fingerprint;
-pub use evaluation::SuiteEvaluation;
+pub use evaluation::{Detail, Fingerprint, SuiteEvaluation};
 pub use evaluator::{get_first_scenario_files, passes_every_case};
 pub use fingerprint::FingerprintHasher;
-pub use grader::{Grader, GraderConfig, Job, find_solution};
+pub use grader::{Grader, GraderConfig, Job};
 pub use judge::{ScenarioResult, ScenarioRunner};
 pub use options::{Options, ShardSpec};
 pub use result_builder::JobResult;
 pub use review::SuiteGrader;
 pub use schedule::run_tasks;
+pub use selection::find_solution;

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
+use super::evaluation::Detail;
 use super::grader::GraderConfig;
 use super::schedule::get_default_job_count;
 use crate::course::{Course, KnownNames, Policy};
@@ -112,17 +113,13 @@ impl Options {
         })
     }
 
-    pub(crate) fn to_grader_config(&self, course: &Course, kata_names: Vec<String>) -> GraderConfig<'_> {
-        let private_paths =
-            self.private_paths.iter().chain([&self.solutions]).cloned().chain(course.list_private_paths()).collect();
+    pub(crate) fn to_grader_config<'a>(&self, course: &'a Course, kata_names: Vec<String>) -> GraderConfig<'a> {
         GraderConfig {
-            cases_path: &self.cases,
-            private_paths,
-            course_paths: course.list_private_paths(),
+            private_paths: self.private_paths.iter().chain([&self.solutions]).cloned().collect(),
             kata_names,
             is_sandboxed: self.is_sandboxed,
-            renders_messages: self.renders_messages,
-            records_sources: self.renders_messages,
+            detail: if self.renders_messages { Detail::Sources } else { Detail::Scores },
+            course,
         }
     }
 

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::course_index::CourseIndex;
 use crate::execute::ExecutionContext;
-use crate::model::Scenario;
+use crate::model::{Scenario, Visibility};
 use crate::oracle::{Helpers, OracleError, PlannedBatch, Planner, generate_scenarios, measure_scenario};
 use crate::suite::{CaseBody, GeneratedCase, Suite};
 
@@ -18,6 +19,7 @@ type StagesSlot = Arc<OnceLock<Stages>>;
 
 pub struct TestPlan {
     pub helpers: Helpers,
+    pub course_index: Arc<CourseIndex>,
     /// By the index of the case.
     partitions_by_case: HashMap<usize, GeneratedPartitions>,
     /// By selection of cases.
@@ -31,18 +33,18 @@ struct GeneratedPartitions {
 }
 
 pub struct Stage {
-    pub is_hidden: bool,
+    pub visibility: Visibility,
     pub kind: StageKind,
 }
 
 pub enum StageKind {
     Explicit(Batches),
-    /// A generated case or a rule, by its index.
+    /// Any other kind of case, by its index.
     Case(usize),
 }
 
 impl TestPlan {
-    pub fn new(helpers: Helpers) -> Self {
+    pub fn new(helpers: Helpers, course_index: Arc<CourseIndex>) -> Self {
         let create_partitions = |case: &GeneratedCase| GeneratedPartitions {
             partitions: (0..case.scenario_count.div_ceil(MAX_PARTITION_SCENARIOS)).map(|_| OnceLock::new()).collect(),
             claimed_count: AtomicUsize::new(0),
@@ -50,7 +52,7 @@ impl TestPlan {
         let cases = helpers.suite.cases.iter().enumerate();
         let partitions_by_case =
             cases.filter_map(|(index, case)| Some((index, create_partitions(case.as_generated()?)))).collect();
-        Self { helpers, partitions_by_case, stages_by_selection: Mutex::default() }
+        Self { helpers, course_index, partitions_by_case, stages_by_selection: Mutex::default() }
     }
 
     pub fn suite(&self) -> &Suite {
@@ -59,6 +61,13 @@ impl TestPlan {
 
     pub fn list_case_indices(&self) -> Arc<[usize]> {
         (0..self.suite().cases.len()).collect()
+    }
+
+    /// The cases that run scenarios, written or generated.
+    pub fn list_scenario_case_indices(&self) -> Arc<[usize]> {
+        let cases = self.suite().cases.iter().enumerate();
+        let cases = cases.filter(|(_, case)| matches!(case.body, CaseBody::Explicit(_) | CaseBody::Generated(_)));
+        cases.map(|(index, _)| index).collect()
     }
 
     /// The stages for `case_indices`. Visible cases come first, so that their output cannot contain hidden data.
@@ -80,9 +89,9 @@ impl TestPlan {
                 CaseBody::Explicit(_) => {
                     StageKind::Explicit(planner.plan_scenarios(&scenarios).into_iter().map(Arc::new).collect())
                 }
-                CaseBody::Generated(_) | CaseBody::Rule(_) => StageKind::Case(case_group[0].0),
+                _ => StageKind::Case(case_group[0].0),
             };
-            Stage { is_hidden: case_group[0].1.is_hidden, kind }
+            Stage { visibility: case_group[0].1.get_visibility(), kind }
         };
         case_groups.map(plan_group).collect()
     }

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::evaluation::{CaseEvaluation, SuiteEvaluation};
 use super::review::SuiteGrader;
-use crate::render::Message;
-use crate::results::{CaseResult, KataResult, NearMiss, Points, Verdict};
+use crate::results::{CaseResult, KataResult, Points, Verdict};
 use crate::text::{escape_control_chars, truncate_chars};
 
 const MAX_CAUSE_CHARS: usize = 4000;
@@ -43,12 +42,13 @@ pub struct ResultBuilder<'a> {
 
 impl ResultBuilder<'_> {
     pub fn score_evaluation(mut self, evaluation: SuiteEvaluation) -> JobResult {
-        let has_printed_result =
-            evaluation.cases.iter().flat_map(|case| &case.message).any(|message| message.is_printed_result);
-        self.result.near_miss = has_printed_result.then_some(NearMiss::PrintedResult);
+        let failures = || evaluation.cases.iter().filter(|case| case.is_failure());
+        self.result.near_miss = failures().find_map(|case| case.message.as_ref()?.near_miss);
+        // Timeouts on the same cases are no evidence of the same mistake.
+        let has_timeout = failures().any(|case| case.verdict == Verdict::TimeLimit);
         self.result.notes.extend(evaluation.notes);
         self.result.attention.extend(evaluation.review_notes);
-        self.result.wrong_answers = evaluation.fingerprint.map(hex::encode);
+        self.result.wrong_answers = evaluation.fingerprint.filter(|_| !has_timeout).map(hex::encode);
         self.build_result(evaluation.cases.iter())
     }
 
@@ -62,11 +62,7 @@ impl ResultBuilder<'_> {
 
     pub fn fail_all_cases(mut self, verdict: Verdict, cause: &str) -> JobResult {
         let cause = escape_control_chars(&truncate_chars(cause.trim(), MAX_CAUSE_CHARS)).into_owned();
-        let evaluation = CaseEvaluation {
-            verdict,
-            message: cause.lines().next().map(Message::from_prose),
-            failure_fingerprint: None,
-        };
+        let evaluation = CaseEvaluation::from_cause(verdict, cause.lines().next().unwrap_or_default());
         self.result.attention.extend((verdict == Verdict::Ungraded).then(|| cause.clone()));
         self.result.cause = Some(cause);
         self.build_result(std::iter::repeat(&evaluation))
@@ -94,7 +90,7 @@ impl ResultBuilder<'_> {
                     .filter(|_| self.suite_grader.has_unverified_expectations(case))
                     .map(|fingerprint| self.interner.intern_text(&hex::encode(fingerprint))),
                 line: message.and_then(|message| message.line),
-                hint: case.hint.clone().filter(|_| has_run && evaluation.is_failure()),
+                hint: case.hint.clone().filter(|_| evaluation.is_hint_relevant),
             }
         };
         let cases: Vec<_> = self.case_indices.iter().zip(evaluations).map(build_case_result).collect();

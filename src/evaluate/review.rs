@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use super::evaluation::{CaseEvaluation, Fingerprint, SuiteEvaluation, UngradedReason};
+use super::evaluation::{CaseEvaluation, Detail, Fingerprint, SuiteEvaluation, UngradedReason};
 use super::evaluator::evaluate_solution;
 use super::plan::TestPlan;
 use crate::execute::ExecutionContext;
@@ -31,11 +31,11 @@ impl SuiteGrader {
         context: &ExecutionContext,
         file: &HelperFile,
         case_indices: &Arc<[usize]>,
-        renders_messages: bool,
+        detail: Detail,
     ) -> Result<SuiteEvaluation, HelperError> {
         let source = self.plan.helpers.read_source(file, self.plan.suite().target.clone())?;
         let mut solution = load_helper(context, &source, self.plan.suite().limits)?;
-        Ok(evaluate_solution(context, &self.plan, &mut solution, case_indices, renders_messages))
+        Ok(evaluate_solution(context, &self.plan, &mut solution, case_indices, detail))
     }
 
     /// Leaves ungraded each case that a solution fails exactly as the reference does: the case may be wrong.
@@ -52,7 +52,7 @@ impl SuiteGrader {
                 .filter(|case_index| has_explicit_expectations(&suite.cases[*case_index]))
                 .collect();
             let evaluation =
-                self.evaluate_helper(context, reference, &explicit_case_indices, false).unwrap_or_default();
+                self.evaluate_helper(context, reference, &explicit_case_indices, Detail::Scores).unwrap_or_default();
             explicit_case_indices
                 .iter()
                 .zip(evaluation.cases)
@@ -79,7 +79,7 @@ impl SuiteGrader {
         let mut hints = Vec::new();
         for (mistake, fingerprint) in self.plan.suite().mistakes.iter().zip(&self.mistake_fingerprints) {
             let evaluate_mistake = || {
-                self.evaluate_helper(context, &mistake.solution, &self.plan.list_case_indices(), false)
+                self.evaluate_helper(context, &mistake.solution, &self.plan.list_case_indices(), Detail::Scores)
                     .ok()?
                     .fingerprint
             };

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use super::evaluation::SuiteEvaluation;
+use super::evaluation::{Detail, SuiteEvaluation};
 use super::evaluator::Evaluator;
 use super::plan::TestPlan;
 use crate::execute::{ExecutionContext, Solution, Source, WorkerProcess};
-use crate::model::{Action, Channel, Step};
+use crate::model::{Action, Channel, Step, Visibility};
 use crate::suite::{Case, CaseBody, Generator, Suite};
 
 /// A suite with more scenarios gains nothing from sharing, and is better run in parallel with the others.
@@ -50,7 +50,7 @@ pub fn can_share_process(suite: &Suite) -> bool {
 pub fn evaluate_in_shared_process(
     context: &ExecutionContext,
     jobs: &[SharedJob],
-    renders_messages: bool,
+    detail: Detail,
 ) -> Vec<Option<SuiteEvaluation>> {
     let mut evaluations: Vec<_> = jobs.iter().map(|_| None).collect();
     let (mut process, mut pending_evaluations) = (None, Vec::new());
@@ -59,8 +59,8 @@ pub fn evaluate_in_shared_process(
             continue;
         };
         if solution.load_in_shared_process(process.take()) {
-            let mut evaluator = Evaluator::new(context, job.plan, &solution, job.case_indices, renders_messages);
-            evaluator.run_stages(&mut solution, false);
+            let mut evaluator = Evaluator::new(context, job.plan, &solution, job.case_indices, detail);
+            evaluator.run_stages(&mut solution, Visibility::Visible);
             solution.stop_process_if_dirty();
             if evaluator.has_hidden_stages() {
                 process = solution.take_process();
@@ -79,7 +79,7 @@ pub fn evaluate_in_shared_process(
     for (index, mut evaluator, mut solution) in pending_evaluations {
         let Some(running_process) = process.take() else { break };
         solution.resume_in_shared_process(running_process);
-        evaluator.run_stages(&mut solution, true);
+        evaluator.run_stages(&mut solution, Visibility::Hidden);
         solution.stop_process_if_dirty();
         (evaluations[index], process) = finish_evaluation(evaluator, solution);
     }

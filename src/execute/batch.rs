@@ -91,6 +91,11 @@ impl Batch {
         self.isolation_config.is_some()
     }
 
+    /// Whether no earlier scenario can have left state in its process.
+    pub fn has_own_process(&self) -> bool {
+        self.may_read_input() || self.isolation_config.as_ref().is_some_and(|config| config.needs_own_process)
+    }
+
     /// Whether its result can depend on standard input being a terminal.
     pub fn may_read_input(&self) -> bool {
         self.step_inputs

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::discovery::SourceChoice;
 use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, StateScope, Task};
 use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target};
-use crate::source::{ExtractionError, Rank, SourceFile};
+use crate::source::{Definition, ExtractionError, Rank, SourceFile};
 use crate::text::{escape_line, normalize_name, truncate_chars};
 
 const MAX_QUOTED_CHARS: usize = 160;
@@ -146,6 +146,11 @@ impl Source {
 
     /// Whether the body of the function or method `name` does nothing but throw.
     pub fn is_throwing_stub(&self, name: &str) -> bool {
+        self.are_all_definitions(name, &|definition| definition.is_throwing_stub)
+    }
+
+    /// Whether `predicate` holds for each definition of `name` that can be called, and there is one.
+    fn are_all_definitions(&self, name: &str, predicate: &dyn Fn(&Definition) -> bool) -> bool {
         let normalized_name = normalize_name(name);
         let definitions = self.main.get_outline().definitions.iter();
         let mut matching_definitions = definitions.filter(|definition| {
@@ -153,16 +158,24 @@ impl Source {
                 && !definition.is_declaration
                 && normalize_name(&definition.name) == normalized_name
         });
-        let is_accessible =
-            |definition: &&crate::source::Definition| definition.rank > Rank::Local || definition.owner.is_some();
+        let is_accessible = |definition: &&Definition| definition.rank > Rank::Local || definition.owner.is_some();
         if self.main.grammar.is_dynamic && self.symbols.is_empty() {
-            return matching_definitions.rfind(is_accessible).is_some_and(|definition| definition.is_throwing_stub);
+            return matching_definitions.rfind(is_accessible).is_some_and(predicate);
         }
         let mut matching_definitions = matching_definitions.filter(is_accessible).peekable();
-        matching_definitions.peek().is_some() && matching_definitions.all(|definition| definition.is_throwing_stub)
+        matching_definitions.peek().is_some() && matching_definitions.all(predicate)
     }
 
-    /// Whether every function and method of the kata only throws, as in a starter file.
+    fn has_empty_body(&self, definition: &Definition) -> bool {
+        let inert_tokens = ["{", "}", ";", "pass", "...", "return", self.language.get_spec().notation.null];
+        let body = self.main.get_node(definition).descendants().find(|node| node.field_name() == "body");
+        body.is_some_and(|body| {
+            let nodes = body.descendants_except(self.main.grammar.is_documentation);
+            nodes.filter(|node| node.children().next().is_none()).all(|token| inert_tokens.contains(&token.text()))
+        })
+    }
+
+    /// Whether every function and method of the kata only throws, as in a starter file, or has an empty body.
     pub fn is_stub(&self) -> bool {
         let callees = self.symbols.iter().filter(|symbol| {
             matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::StaticMethod)
@@ -174,7 +187,8 @@ impl Source {
             .into_iter()
             .chain(callees.map(|symbol| &symbol.name))
             .peekable();
-        names.peek().is_some() && names.all(|name| self.is_throwing_stub(name))
+        let is_stub = |definition: &Definition| definition.is_throwing_stub || self.has_empty_body(definition);
+        names.peek().is_some() && names.all(|name| self.are_all_definitions(name, &is_stub))
     }
 
     /// Whether the exception comes from a macro that marks unwritten code.

@@ -25,7 +25,7 @@ pub use observation::{
     CallResult, Effects, EnvironmentFault, Exception, Intent, MissingMember, Observation, StackFrame, TerminationReason,
 };
 pub use rule::{Construct, RuleSet, SourceRule};
-pub use scenario::{Action, Limits, Scenario, Step};
+pub use scenario::{Action, Limits, Scenario, Step, Visibility};
 pub use statement::{Expression, Statement};
 pub use target::{Signature, Symbol, SymbolKind, SymbolType, Target};
 pub use transcript::{InputRead, Transcript};

@@ -36,6 +36,13 @@ pub enum Action {
     Run(Vec<String>),
 }
 
+/// Whether students may see a case's inputs and output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Visibility {
+    Visible,
+    Hidden,
+}
+
 /// The resources that a solution may use.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Limits {

@@ -1,25 +1,21 @@
 //! Running the teacher's files: references, generators, checkers and known mistakes. They use the students' workers.
 
-use std::fmt::Debug;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::data::DataFiles;
 use super::error::{CallError, HelperError};
-use crate::discovery::{SymbolKind, read_file, read_teacher_file};
-use crate::error::{Result, WithPath};
+use crate::discovery::{SymbolKind, read_teacher_file};
 use crate::execute::{ExecutionContext, Solution, Source};
 use crate::languages::LoadError;
-use crate::model::{CallResult, Container, File, Limits, Observation, Signature, Target, Type, Value};
+use crate::model::{CallResult, Container, Limits, Observation, Signature, Target, Type, Value};
 use crate::protocol::{self, SegmentPool};
-use crate::suite::{Case, CaseBody, Generator, HelperFile, Suite};
+use crate::suite::{HelperFile, Suite};
 
 /// A suite, and the teacher's files that it names.
 pub struct Helpers {
     pub suite: Suite,
-    /// The `data` files that a solution always has.
-    pub visible_data: Vec<File>,
-    /// Those that only hidden cases name, which a solution has only from the first hidden case on.
-    pub hidden_data: Vec<File>,
+    pub data: DataFiles,
     pub segment_pool: SegmentPool,
     /// For references, generators and checkers.
     pub limits: Limits,
@@ -28,27 +24,16 @@ pub struct Helpers {
 }
 
 impl Helpers {
-    pub fn new(suite: Suite) -> Result<Self> {
-        let data_files = suite
-            .data_files
-            .iter()
-            .map(|file| read_file(&file.path).with_path(&file.path))
-            .collect::<Result<Vec<_>>>()?;
-        let is_referenced = |file: &File, is_hidden| {
-            suite.cases.iter().any(|case| case.is_hidden == is_hidden && references_file(case, &file.path))
-        };
-        let (hidden_data, visible_data) =
-            data_files.into_iter().partition(|file| is_referenced(file, true) && !is_referenced(file, false));
+    pub fn new(suite: Suite, data: DataFiles) -> Self {
         let checkers = suite.checkers.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self {
+        Self {
             limits: scale_limits(suite.limits),
             suite,
-            visible_data,
-            hidden_data,
+            data,
             segment_pool: SegmentPool::default(),
             reference: OnceLock::new(),
             checkers,
-        })
+        }
     }
 
     pub fn get_reference(&self) -> Result<&Source, HelperError> {
@@ -80,7 +65,7 @@ impl Helpers {
 
     /// Reads `file` with its sibling files and the suite's `data_files`.
     pub fn read_source(&self, file: &HelperFile, target: Target) -> Result<Source, HelperError> {
-        let data_files = [&self.visible_data[..], &self.hidden_data].concat();
+        let data_files = self.data.list_all_files();
         let choice = read_teacher_file(&file.path, &data_files, &target.list_names(), SymbolKind::from_target(&target))
             .map_err(Arc::new)?;
         let symbols = if target == self.suite.target { Arc::clone(&self.suite.symbols) } else { Arc::default() };
@@ -96,35 +81,6 @@ fn scale_limits(Limits { time, total_time, memory_mib }: Limits) -> Limits {
         total_time: (10 * total_time).max(Duration::from_secs(600)),
         memory_mib: memory_mib.max(2048),
     }
-}
-
-/// Whether the case's input, or its generator, mentions the file `name`.
-fn references_file(case: &Case, name: &str) -> bool {
-    // The debug format holds every string of a value, however deeply it is nested.
-    let is_in_value = |value: &dyn Debug| contains_file_name(&format!("{value:?}"), &name.escape_debug().to_string());
-    match &case.body {
-        CaseBody::Explicit(scenario) => scenario
-            .steps
-            .iter()
-            .any(|step| is_in_value(&step.action) || step.stdin.iter().any(|text| is_in_value(text))),
-        CaseBody::Generated(case) => match &case.generator {
-            Generator::File(file) => {
-                std::fs::read(&file.path).is_ok_and(|bytes| contains_file_name(&String::from_utf8_lossy(&bytes), name))
-            }
-            Generator::Constraints(parameters) => is_in_value(parameters),
-        },
-        CaseBody::Rule(_) => false,
-    }
-}
-
-/// Whether `name` occurs in the escaped `text`, other than as a part of a longer name, as `a.txt` does in `data.txt`.
-fn contains_file_name(text: &str, name: &str) -> bool {
-    let is_name_character = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
-    text.match_indices(name).any(|(offset, _)| {
-        let (prefix, suffix) = (&text[..offset], &text[offset + name.len()..]);
-        let follows_escape = [r"\n", r"\r", r"\t"].iter().any(|escape| prefix.ends_with(escape));
-        (follows_escape || !prefix.ends_with(is_name_character)) && !suffix.starts_with(is_name_character)
-    })
 }
 
 pub fn load_helper<'a>(

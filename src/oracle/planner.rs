@@ -76,13 +76,7 @@ impl<'a> Planner<'a> {
     }
 
     fn get_reference(&mut self) -> Result<&mut Solution<'a>, HelperError> {
-        let load_reference = || {
-            let mut reference = load_helper(self.context, self.helpers.get_reference()?, self.helpers.limits)?;
-            if !self.helpers.hidden_data.is_empty() {
-                reference.set_extra_files(&self.helpers.hidden_data);
-            }
-            Ok(reference)
-        };
+        let load_reference = || load_helper(self.context, self.helpers.get_reference()?, self.helpers.limits);
         self.reference.get_or_insert_with(load_reference).as_mut().map_err(|error: &mut HelperError| error.clone())
     }
 

@@ -24,6 +24,7 @@ pub struct Failure {
     pub transcript: Option<String>,
     pub mismatches: Vec<Mismatch>,
     pub comparison: Comparison,
+    pub has_printed_result: bool,
     pub debug_output: String,
 }
 
@@ -61,7 +62,7 @@ pub fn render_failure(failure: &Failure, source: &Source, return_type: &Type) ->
             comparison: failure.comparison,
             has_strict_containers: source.language.get_spec().notation.has_strict_containers,
         },
-        debug_output: &failure.debug_output,
+        has_printed_result: failure.has_printed_result,
         has_transcript: failure.transcript.is_some(),
     };
     failure.mismatches.iter().for_each(|mismatch| writer.write_mismatch(mismatch));

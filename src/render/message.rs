@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::results::NearMiss;
 use crate::text::{escape_control_chars, truncate_chars};
 
 const MAX_QUOTED_LINE_CHARS: usize = 300;
@@ -27,8 +28,17 @@ pub struct Message {
     pub styles: String,
     /// The line of the graded file at which the step raised, or a rule was violated.
     pub line: Option<usize>,
-    /// Whether the function printed the value that it should have returned.
-    pub is_printed_result: bool,
+    pub near_miss: Option<NearMiss>,
+    /// Whether the step returned nothing, and the message does not say why yet.
+    pub(super) has_unexplained_null: bool,
+}
+
+/// Why a function returned nothing, where it did not print the result either.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum MissingResultCause {
+    EmptyBody,
+    ChangedArgument,
+    NoReturn,
 }
 
 impl Message {
@@ -66,7 +76,19 @@ impl Message {
         self.text.extend([if self.styles.is_empty() { "" } else { "\n" }, &other.text]);
         self.styles += &other.styles;
         self.line = self.line.or(other.line);
-        self.is_printed_result |= other.is_printed_result;
+        self.near_miss = self.near_miss.or(other.near_miss);
+        self.has_unexplained_null |= other.has_unexplained_null;
+    }
+
+    pub fn explain_missing_result(&mut self, cause: MissingResultCause) {
+        let explanation = match cause {
+            MissingResultCause::EmptyBody => "the body is empty",
+            MissingResultCause::ChangedArgument => "the call changed its argument, but must return the result",
+            MissingResultCause::NoReturn => "is a `return` missing?",
+        };
+        if std::mem::take(&mut self.has_unexplained_null) {
+            self.push_indented_line(Style::Prose, explanation);
+        }
     }
 
     /// Adds the first and last lines of `text`, prefixed to distinguish them from the grader's own output.

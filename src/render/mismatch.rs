@@ -8,7 +8,8 @@ use crate::compare::{
 };
 use crate::execute::Source;
 use crate::model::{CallResult, Container, Exception, MissingMember, Notation, Type, Value};
-use crate::text::{escape_line, find_closest_name, truncate_chars};
+use crate::results::NearMiss;
+use crate::text::{escape_line, truncate_chars};
 
 const MAX_VALUE_CHARS: usize = 300;
 const MAX_ERROR_CHARS: usize = 1000;
@@ -18,7 +19,7 @@ pub struct MismatchWriter<'a> {
     pub source: &'a Source,
     pub return_type: &'a Type,
     pub comparator: Comparator,
-    pub debug_output: &'a str,
+    pub has_printed_result: bool,
     /// Whether the message already shows all of the output.
     pub has_transcript: bool,
 }
@@ -204,14 +205,13 @@ impl MismatchWriter<'_> {
         }
     }
 
+    /// `available_names` are only those that misspell `name`.
     fn write_missing_member(&mut self, MissingMember { name, owner, available_names }: &MissingMember) {
         let escape_name = |name: &str| escape_line(&truncate_chars(name, 100)).into_owned();
         let owner =
             if owner.is_empty() { escape_name(&self.source.main.path) } else { format!("`{}`", escape_name(owner)) };
-        // A name that the steps also use is not a misspelling of this one.
-        let is_unused = |candidate: &&str| self.source.symbols.iter().all(|symbol| symbol.name != *candidate);
-        let closest_name = find_closest_name(name, available_names.iter().map(String::as_str).filter(is_unused));
-        let suggestion = closest_name
+        let suggestion = available_names
+            .first()
             .map(|closest_name| format!("; rename `{}` to `{}`", escape_name(closest_name), escape_name(name)));
         self.message.push_indented_line(
             Style::Prose,
@@ -219,10 +219,11 @@ impl MismatchWriter<'_> {
         );
     }
 
-    fn explain_rejected_value(&self, actual: &ActualResult) -> Option<String> {
+    fn explain_rejected_value(&mut self, actual: &ActualResult) -> Option<String> {
         match actual {
             ActualResult::Void | ActualResult::Value(Value::Null) if !matches!(self.return_type, Type::Optional(_)) => {
-                Some("is a `return` missing?".to_owned())
+                self.message.has_unexplained_null = true;
+                None
             }
             ActualResult::Value(actual) => {
                 let container_mismatch =
@@ -260,15 +261,12 @@ impl MismatchWriter<'_> {
         };
         let explanation = if let Some(container_mismatch) = container_mismatch {
             format!("only {container_mismatch}")
-        } else if *actual == Value::Null && self.was_printed(expected) {
-            self.message.is_printed_result = true;
+        } else if *actual == Value::Null && self.has_printed_result {
+            self.message.near_miss = Some(NearMiss::PrintedResult);
             "the expected value was printed, but the function must `return` it".to_owned()
         } else if *actual == Value::Null {
-            format!(
-                "expected {}, not {}; is a `return` missing?",
-                expected.describe_kind(),
-                notation.format_value(displayed_value)
-            )
+            self.message.has_unexplained_null = true;
+            format!("expected {}, not {}", expected.describe_kind(), notation.format_value(displayed_value))
         } else if !is_same_kind {
             let expected_kind = if *expected == Value::Null { notation.null } else { expected.describe_kind() };
             let is_inexact = matches!((expected, actual), (Value::Fraction(_), Value::Float(_)));
@@ -280,16 +278,5 @@ impl MismatchWriter<'_> {
             return;
         };
         self.message.push_indented_line(Style::Prose, explanation);
-    }
-
-    /// Languages print the same value with different quotes, brackets and spaces.
-    fn was_printed(&self, expected: &Value) -> bool {
-        let join_words = |text: &str| {
-            let words = text.split(|c: char| c.is_whitespace() || "[](){},:'\"".contains(c));
-            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-        };
-        let expected =
-            join_words(&expected.as_str().map_or_else(|| self.get_notation().format_value(expected), str::to_owned));
-        !expected.is_empty() && format!(" {} ", join_words(self.debug_output)).contains(&format!(" {expected} "))
     }
 }

@@ -8,5 +8,5 @@ mod rule;
 mod text_diff;
 
 pub use failure::{Failure, render_action, render_failure};
-pub use message::{Message, Style};
+pub use message::{Message, MissingResultCause, Style};
 pub use rule::render_violations;

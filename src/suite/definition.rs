@@ -7,6 +7,7 @@ use crate::generate::Constraints;
 use crate::languages::Language;
 use crate::model::{
     Channel, Comparison, Expectation, File, Limits, PromptPolicy, Scenario, SourceRule, Step, Symbol, Target, Type,
+    Visibility,
 };
 use crate::results::Points;
 
@@ -128,7 +129,17 @@ impl Suite {
     }
 }
 
+impl GeneratedCase {
+    pub fn has_constraints(&self) -> bool {
+        matches!(self.generator, Generator::Constraints(_))
+    }
+}
+
 impl Case {
+    pub fn get_visibility(&self) -> Visibility {
+        if self.is_hidden { Visibility::Hidden } else { Visibility::Visible }
+    }
+
     pub fn as_explicit(&self) -> Option<&Scenario> {
         if let CaseBody::Explicit(scenario) = &self.body { Some(scenario) } else { None }
     }

@@ -1,0 +1,96 @@
+//! Choosing the file of a submission that each job grades.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::evaluation::Detail;
+use super::result_builder::{JobResult, ResultBuilder};
+use crate::discovery::{self, Request, SearchOutcome, SourceChoice, Submission, SymbolKind, UndecidedReason};
+use crate::execute::Source;
+use crate::languages::StateScope;
+use crate::results::Verdict;
+use crate::suite::Suite;
+use crate::text::truncate_chars;
+
+const MAX_SOURCE_CHARS: usize = 50_000;
+
+/// The file that a job grades.
+pub struct Selection {
+    pub source: Source,
+    pub choice: SourceChoice,
+    pub detail: Detail,
+    /// Describes work of the student's that could not be read.
+    pub unreadable_reason: Option<String>,
+}
+
+/// Selects for all of one student's jobs.
+pub struct SourceSelector<'s> {
+    submission: &'s Submission,
+    /// Every kata of the course.
+    kata_names: &'s [String],
+    detail: Detail,
+    /// By path, what an earlier job has computed of a file.
+    cache: HashMap<String, (StateScope, Option<Arc<str>>)>,
+}
+
+impl<'s> SourceSelector<'s> {
+    pub fn new(submission: &'s Submission, kata_names: &'s [String], detail: Detail) -> Self {
+        Self { submission, kata_names, detail, cache: HashMap::new() }
+    }
+
+    /// The error is the final result of a job that has no file to run.
+    pub fn select_source<'a>(
+        &mut self,
+        mut builder: ResultBuilder<'a>,
+    ) -> Result<(Selection, ResultBuilder<'a>), Box<JobResult>> {
+        let (helpers, unreadable_reason) =
+            (&builder.suite_grader.plan.helpers, self.submission.unreadable_reason.clone());
+        let chosen_file = builder.result.file_choice.as_deref();
+        let mut choice = match find_solution(self.submission, &helpers.suite, self.kata_names, chosen_file) {
+            SearchOutcome::Chosen(choice) => choice,
+            SearchOutcome::NotFound(cause) => {
+                return Err(builder.fail_missing_target(unreadable_reason.as_deref(), &cause.to_string()).into());
+            }
+            SearchOutcome::Undecided(cause) => {
+                if let UndecidedReason::Ambiguous { paths } = &cause {
+                    builder.result.candidates.clone_from(paths);
+                }
+                return Err(builder.fail_all_cases(Verdict::Ungraded, &cause.to_string()).into());
+            }
+        };
+        choice.add_data_files(&helpers.data.visible_files);
+        let (state_scope, text) = self.cache.entry(choice.main.path.clone()).or_insert_with(|| {
+            let get_text = || truncate_chars(choice.main.original_text(), MAX_SOURCE_CHARS).into();
+            let text = (self.detail == Detail::Sources).then(get_text);
+            (choice.language.get_state_scope(&choice.main, &choice.files), text)
+        });
+        let source = Source::new(&choice, &helpers.suite.target, Arc::clone(&helpers.suite.symbols), *state_scope);
+        let result = &mut builder.result;
+        result.file = Some(choice.main.submitted_path.clone());
+        result.language = Some(choice.language.get_name().to_owned());
+        result.notes = std::mem::take(&mut choice.notes);
+        result.attention = std::mem::take(&mut choice.review_notes);
+        result.candidates = std::mem::take(&mut choice.alternatives);
+        result.source.clone_from(text);
+        Ok((Selection { source, choice, detail: self.detail, unreadable_reason }, builder))
+    }
+}
+
+/// `kata_names` are all of the course's.
+pub fn find_solution(
+    submission: &Submission,
+    suite: &Suite,
+    kata_names: &[String],
+    chosen_file: Option<&str>,
+) -> SearchOutcome {
+    let request = Request {
+        kata_name: &suite.name,
+        symbols: &suite.target.list_names(),
+        symbol_kind: SymbolKind::from_target(&suite.target),
+        preferred_file: suite.preferred_file.as_deref(),
+        chosen_file,
+        languages: &suite.languages,
+        kata_names,
+    };
+    discovery::find_solution(submission, &request)
+}
