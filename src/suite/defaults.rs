@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::keys::{self, Fields};
+use super::node::{Node, NodeKind};
 use super::problem::Problem;
-use super::yaml::{Node, NodeKind};
 
 const TARGET_KEYS: [&str; 4] = ["function", "class", "defines", "program"];
 

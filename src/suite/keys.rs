@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
+use super::node::Node;
 use super::problem::Problem;
-use super::yaml::Node;
 use crate::languages;
 use crate::text::{find_closest_name, normalize_name};
 

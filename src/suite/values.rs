@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use num_bigint::BigInt;
 
+use super::node::{Node, NodeKind};
 use super::problem::Problem;
-use super::yaml::{Node, NodeKind};
 use crate::model::{Container, Fraction, Type, Value};
 use crate::protocol;
 

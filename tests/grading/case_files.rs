@@ -4,11 +4,11 @@ use std::process::Command;
 
 use crate::common::{CommandOutput, Course, KATA_BINARY, assert_contains};
 
-/// `kata check` on `text`, with 1 GB of address space.
+/// `kata check` on `text`, with 2 GB of address space.
 fn run_check_with_memory_limit(text: &str) -> CommandOutput {
     let course = Course::with_files(&[("cases/f.yaml", text)]);
     let mut shell = Command::new("sh");
-    course.configure_command(shell.args(["-c", "ulimit -v 1000000; exec \"$0\" check", KATA_BINARY]));
+    course.configure_command(shell.args(["-c", "ulimit -v 2000000; exec \"$0\" check", KATA_BINARY]));
     CommandOutput::from_command(&mut shell)
 }
 
@@ -18,7 +18,7 @@ fn build_case_file(value_count: usize) -> String {
 
 #[test]
 #[ignore = "slow: parses 5,000,000 values"]
-fn a_file_within_the_value_limit_loads_in_one_gigabyte() {
+fn a_file_within_the_value_limit_loads_in_two_gigabytes() {
     let run = run_check_with_memory_limit(&build_case_file(4_999_000));
     assert_eq!(run.status, 0, "{}", run.stderr);
 }

@@ -2,9 +2,9 @@
 
 use crate::model::{Expectation, Type, Value};
 use crate::suite::keys::Fields;
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 use crate::suite::values::{read_items, read_value};
-use crate::suite::yaml::{Node, NodeKind};
 use crate::text::{format_count, suggest_name};
 
 type Params<'a> = Option<&'a [(String, Type)]>;

@@ -12,8 +12,8 @@ use crate::model::{Action, Channel, Expectation, Scenario, Step, Target};
 use crate::results::Points;
 use crate::suite::definition::{Case, CaseBody, GeneratedCase, Generator, Suite};
 use crate::suite::keys::{self, Fields};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
-use crate::suite::yaml::{Node, NodeKind};
 
 const MAX_GENERATED_COUNT: i64 = 1_000_000;
 /// Every language represents integers up to this value exactly.

@@ -4,9 +4,9 @@ use super::settings::{read_boolean, read_integer};
 use crate::generate::{CollectionConstraints, Constraints, compare_values, list_distinct_values};
 use crate::model::{Container, Fraction, Type, Value};
 use crate::suite::keys::{Fields, KeySpec, Shape};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 use crate::suite::values::{read_items, read_value};
-use crate::suite::yaml::{Node, NodeKind};
 use crate::text::suggest_name;
 
 const CONSTRAINT_KEYS: &[KeySpec] = &[

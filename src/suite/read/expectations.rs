@@ -10,9 +10,9 @@ use crate::model::{Comparison, Expectation, ExpectedException, TextMatcher, Type
 use crate::protocol::{self, MAX_REPLY_BYTES, MAX_REPLY_VALUES};
 use crate::suite::definition::{HelperFile, Suite};
 use crate::suite::keys::{self, Fields};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 use crate::suite::values::read_value;
-use crate::suite::yaml::{Node, NodeKind};
 
 /// What a kata sets for all its cases.
 pub struct Defaults {

@@ -15,8 +15,8 @@ use crate::results::Points;
 use crate::suite::defaults::{KataDefaults, inherit_defaults};
 use crate::suite::definition::{Case, Suite};
 use crate::suite::keys::{self, Fields};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
-use crate::suite::yaml::{Node, NodeKind};
 
 pub const MAX_FILE_MIB: u64 = 64;
 const MAX_CASES: usize = 200_000;

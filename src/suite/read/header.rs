@@ -12,8 +12,8 @@ use crate::languages;
 use crate::model::{Comparison, Limits, PromptPolicy, Signature, Target, Type};
 use crate::suite::definition::{Mistake, Suite};
 use crate::suite::keys::{self, Fields};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
-use crate::suite::yaml::{Node, NodeKind};
 
 pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, Defaults), Problem> {
     let read_source_file = |node: &Node| read_source_file(node, path);

@@ -3,8 +3,8 @@
 use super::settings::read_one_or_many;
 use crate::model::{Construct, RuleSet, SourceRule};
 use crate::suite::keys::{self, Fields};
+use crate::suite::node::Node;
 use crate::suite::problem::Problem;
-use crate::suite::yaml::Node;
 
 const RULE_KEYS: [&str; 7] = ["name", "points", "hidden", "required", "hint", "forbid", "require"];
 

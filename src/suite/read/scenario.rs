@@ -5,9 +5,9 @@ use super::settings::{read_helper_file, read_one_or_many, read_relative_path, re
 use crate::model::{Action, Channel, Comparison, Expectation, Expression, File, Scenario, Step, Type, Value};
 use crate::suite::definition::Suite;
 use crate::suite::keys::{self, Fields, KeySpec};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 use crate::suite::steps::StepScope;
-use crate::suite::yaml::{Node, NodeKind};
 
 const MAX_COPIED_FILE_MIB: u64 = 64;
 

@@ -7,9 +7,9 @@ use crate::languages::{self, Language};
 use crate::model::{Tolerance, Type, Value};
 use crate::suite::definition::HelperFile;
 use crate::suite::keys::{self, Fields};
+use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 use crate::suite::values::read_value;
-use crate::suite::yaml::{Node, NodeKind};
 use crate::text::suggest_name;
 
 const MAX_SETTING_VALUE: f64 = 1e6;

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use serde::Deserialize;
 use serde_yaml::Value as Serde;
 
-use super::node::{Node, NodeKind};
 use crate::model::{Value, arbitrary};
+use crate::suite::node::{Node, NodeKind};
 
 fn equals_serde_value(node: &Node, expected: &Serde) -> bool {
     match (&node.kind, expected) {
@@ -59,11 +59,11 @@ fn lenient_syntax_is_accepted() {
 fn errors_have_the_offset_of_their_cause() {
     for (source, offset, message) in [
         ("é: [!important, x]", 5, "`!important` is a YAML tag"),
-        ("a: &x [1, *x]", 10, "inside its own anchor"),
+        ("a: &x [1, *x]", 3, "inside its own anchor"),
         ("```yaml\na: 1\n```", 0, "Markdown code fence"),
         ("a:\n\tb: 1", 3, "not tabs"),
         ("a: *args", 3, "in quotes"),
-        ("a: \"\\", 5, "end of stream"),
+        ("a: \"\\", 4, "unknown escape"),
         ("é: x\u{1}", 5, "control characters"),
         ("a: 1\n---\nb: 2", 9, "second YAML document"),
     ] {
@@ -81,6 +81,38 @@ fn aliases_cannot_exceed_the_depth_limit() {
             .message
             .contains("nesting limit of 100")
     );
+}
+
+#[test]
+fn a_scalar_without_a_slice_has_the_offset_of_its_token() {
+    let source = "- |\n  a - b\n  'c\n- \"\\t\" # 'x'\n- 'it''s'\n- []\n- >\n  d\n- ''\n";
+    let NodeKind::List(items) = Node::parse(source).unwrap().kind else { panic!("expected a list") };
+    let first_characters: String = items.iter().map(|item| &source[item.offset..=item.offset]).collect();
+    assert_eq!(first_characters, "|\"'[>'");
+}
+
+#[test]
+fn an_alias_takes_the_latest_definition_of_its_anchor() {
+    let source = "- &a 1\n- *a\n- &a 2 # &a\n- *a\n- &b x &a *a\n- &a 3\n- *a\n- *b\n";
+    let NodeKind::List(items) = Node::parse(source).unwrap().kind else { panic!("expected a list") };
+    let texts: Vec<_> = items.iter().map(|item| item.get_text().unwrap()).collect();
+    assert_eq!(texts, ["1", "1", "2", "2", "x &a *a", "3", "3", "x &a *a"]);
+}
+
+#[test]
+fn a_long_list_of_cases_has_the_same_value_in_chunks() {
+    let cases = "  - args: [1.5, 'a']\n    stdin: |\n      - x\n".repeat(4000);
+    let quoted_dashes = format!("  - '{}'\n", "\n  - x".repeat(20_000));
+    for source in [
+        format!("a: 1\ncases:\n{cases}"),
+        format!("cases:\n{cases}b:\n{cases}"),
+        format!("cases:\n  - &a 1\n{cases}  - *a\n"),
+        format!("cases:\n{cases}{quoted_dashes}"),
+        format!("cases:\n  - '{}'\n  - [1]", "[".repeat(5000)),
+    ] {
+        assert!(Node::parse(&source).is_ok());
+        assert_agrees_with_serde(&source);
+    }
 }
 
 proptest! {

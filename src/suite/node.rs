@@ -1,4 +1,4 @@
-//! A node of a parsed document.
+//! A YAML value as it was written. What it means depends on the kata's declared types, which may come later in the file.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -30,15 +30,6 @@ pub enum NodeKind<'a> {
 }
 
 impl Node<'_> {
-    /// A mapping's keys and values alternate.
-    pub(super) fn get_child(&self, index: usize) -> Option<&Self> {
-        match &self.kind {
-            NodeKind::List(items) => items.get(index),
-            NodeKind::Map(entries) => entries.get(index / 2).map(|(key, value)| [key, value][index % 2]),
-            _ => None,
-        }
-    }
-
     pub fn create_problem(&self, message: impl Into<String>) -> Problem {
         Problem::new(self.offset, message)
     }
