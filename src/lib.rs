@@ -25,6 +25,7 @@ compile_error!("kata needs a Unix system: on Windows, use WSL2");
 
 mod audit;
 mod authoring;
+mod binding;
 mod cli;
 mod compare;
 mod course;

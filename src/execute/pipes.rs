@@ -14,7 +14,8 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 
 use super::capture::OutputCapture;
-use crate::protocol::{FrameDecoder, OutputMode};
+use crate::model::Value;
+use crate::protocol::{FrameDecoder, OutputMode, QueryDecoder, Request};
 use crate::sandbox::{self, PIPE_CAPACITY_BYTES, Terminal};
 
 /// The events that one poll detected.
@@ -30,6 +31,7 @@ pub struct PollResult {
 #[derive(Debug)]
 pub struct Pipes {
     pub frame_decoder: FrameDecoder,
+    query_decoder: QueryDecoder,
     pub capture: OutputCapture,
     /// Standard output, unless it is merged into `capture`.
     pub stdout: Vec<u8>,
@@ -69,6 +71,7 @@ impl Pipes {
         };
         let pipes = Self {
             frame_decoder: FrameDecoder::default(),
+            query_decoder: QueryDecoder::default(),
             capture: OutputCapture::default(),
             stdout: Vec::new(),
             terminal,
@@ -96,6 +99,14 @@ impl Pipes {
     pub fn send_segments(&mut self, segments: impl Iterator<Item = Arc<[u8]>>) -> io::Result<()> {
         self.unsent_segments.extend(segments.filter(|segment| !segment.is_empty()));
         self.write_requests()
+    }
+
+    /// Answers the worker's query, if it has a complete one. A worker that leaves its requests unread gets no answer.
+    pub fn answer_query(&mut self, find_answer: &dyn Fn(&[Value]) -> Vec<Value>) -> io::Result<()> {
+        match self.query_decoder.take_query().filter(|_| self.unsent_segments.is_empty()) {
+            Some(query) => self.send_segments(Request::from_answer(&find_answer(&query)).to_frame(0..1)),
+            None => Ok(()),
+        }
     }
 
     fn write_requests(&mut self) -> io::Result<()> {
@@ -148,8 +159,10 @@ impl Pipes {
         if !write_flag.is_empty() {
             self.write_requests()?;
         }
-        let is_notified = read_available_bytes(&mut self.request_socket, |_| {})? > 0;
-        if !is_notified || has_sandbox_event {
+        let mut is_notified = false;
+        let byte_count =
+            read_available_bytes(&mut self.request_socket, |bytes| is_notified = self.query_decoder.push_bytes(bytes))?;
+        if byte_count == 0 || has_sandbox_event {
             self.read_output()?;
         }
         let (has_closed_pipe, has_output) = (self.count_open_pipes() < open_count, self.stdout.len() > stdout_length);

@@ -13,7 +13,7 @@ use super::exit::ProcessExit;
 use super::source::Source;
 use super::worker_process::{Event, WorkerProcess};
 use crate::languages::{BuildTools, LaunchSpec, LoadError};
-use crate::model::{CallResult, EnvironmentFault, File, Limits, Observation, TerminationReason};
+use crate::model::{CallResult, EnvironmentFault, File, Limits, Observation, TerminationReason, Value};
 use crate::protocol::{MAX_REPLY_BYTES, Reply};
 use crate::sandbox::find_memory_fault;
 use crate::text::{escape_line, truncate_chars};
@@ -162,12 +162,17 @@ impl<'a> Solution<'a> {
                 on_slow();
             }
         };
+        let source = self.source;
+        let find_answer = |query: &[Value]| source.answer_query(query);
         loop {
-            let environment_fault = match self.get_process()?.wait_for_event(timeouts, &on_poll)? {
+            let environment_fault = match self.get_process()?.wait_for_event(timeouts, &on_poll, &find_answer)? {
                 Event::SandboxDenied(action) => EnvironmentFault::SandboxDenied(self.strip_sandbox_paths(&action)),
                 Event::Reply(Reply::PackageNotFound(name)) => {
                     let name = escape_line(&truncate_chars(&name, 60)).into_owned();
                     EnvironmentFault::PackageNotFound { language: self.source.language.get_name(), name }
+                }
+                Event::Reply(Reply::Unsupported(reason)) => {
+                    EnvironmentFault::Unsupported(escape_line(&reason).into_owned())
                 }
                 Event::Exited(status) if let Some(fault) = self.tools.sandbox.find_oom_kill_fault(status) => {
                     self.environment_fault.set(Some(Box::new(EnvironmentFault::ResourceFault(fault.to_string()))));

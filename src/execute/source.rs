@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::binding::{self, Interface};
 use crate::discovery::SourceChoice;
 use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, StateScope, Task};
-use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target};
+use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target, Value};
 use crate::source::{Definition, ExtractionError, Rank, SourceFile};
 use crate::text::{escape_line, normalize_name, truncate_chars};
 
@@ -59,6 +60,14 @@ impl Source {
             memory_mib,
         };
         self.language.prepare_launch(&task, tools)
+    }
+
+    /// The answer to a worker's query, which is empty if the query is malformed.
+    pub fn answer_query(&self, query: &[Value]) -> Vec<Value> {
+        let interface = Interface { idioms: self.language.get_idioms(), function: self.target.as_function() };
+        binding::answer_query(query, interface)
+            .or_else(|| self.language.answer_query(query, &self.target, &self.symbols))
+            .unwrap_or_default()
     }
 
     /// What a process's directory holds: the source's files, `extra_files`, and whatever its language derives from them.

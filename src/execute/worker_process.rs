@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::io;
 use std::ops::Range;
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::clock::{POLL_INTERVAL, Timeouts, UsageClock};
 use super::pipes::Pipes;
 use crate::languages::{BuildTools, LaunchSpec, StartMode};
-use crate::model::TerminationReason;
+use crate::model::{TerminationReason, Value};
 use crate::protocol::{MAX_REPLY_BYTES, OutputMode, Reply, Request};
-use crate::sandbox::{MAX_SCRATCH_MIB, Process, SandboxPolicy, ScratchDirectory};
+use crate::sandbox::{MAX_SCRATCH_MIB, Process, Refusal, SandboxPolicy, ScratchDirectory};
 
 const MAX_THREADS: u64 = 256;
 /// The first wait when the process is probably about to end or to block. Each later one is twice as long.
@@ -56,6 +57,8 @@ pub struct WorkerProcess<'a> {
     pub(super) has_exited: bool,
     memory_limit_mib: u64,
     overhead_mib: u64,
+    /// Whether a step of the current request asked for more memory at once than the process may have.
+    has_failed_allocation: bool,
     /// Events that precede any reply still in `pipes`.
     queued_events: VecDeque<Event>,
     poll_interval: Duration,
@@ -103,6 +106,7 @@ impl<'a> WorkerProcess<'a> {
             has_exited: false,
             memory_limit_mib: config.memory_limit_mib,
             overhead_mib: config.overhead_mib,
+            has_failed_allocation: false,
             queued_events: VecDeque::new(),
             poll_interval: POLL_INTERVAL,
         })
@@ -111,6 +115,7 @@ impl<'a> WorkerProcess<'a> {
     /// Sends the tuples of `request` with these `indices`, and starts timing the first.
     pub(super) fn send_request(&mut self, request: &Request, indices: Range<usize>) -> io::Result<()> {
         self.clock.start_step();
+        self.has_failed_allocation = false;
         self.shorten_poll_interval();
         self.pipes.send_segments(request.to_frame(indices))
     }
@@ -122,15 +127,20 @@ impl<'a> WorkerProcess<'a> {
         }
     }
 
-    /// Waits for the next event. `on_poll` receives the CPU and idle time used so far.
-    pub(super) fn wait_for_event(&mut self, timeouts: Timeouts, on_poll: &dyn Fn(Duration)) -> io::Result<Event> {
+    /// Waits for the next event. `on_poll` receives the CPU and idle time used so far, and `find_answer` each query.
+    pub(super) fn wait_for_event(
+        &mut self,
+        timeouts: Timeouts,
+        on_poll: &dyn Fn(Duration),
+        find_answer: &dyn Fn(&[Value]) -> Vec<Value>,
+    ) -> io::Result<Event> {
         loop {
             if let Some(event) =
                 self.queued_events.pop_front().or_else(|| self.pipes.frame_decoder.take_reply().map(Event::Reply))
             {
                 return Ok(event);
             }
-            self.wait_for_activity()?;
+            self.wait_for_activity(find_answer)?;
             self.pipes.read_output()?;
             let usage = self.process.read_usage()?;
             self.clock.record_sample(usage.cpu_time, || usage.has_exited || self.process.is_busy().unwrap_or(true));
@@ -169,7 +179,13 @@ impl<'a> WorkerProcess<'a> {
                 _ if usage.has_exited => {
                     self.clock.finish_step();
                     self.has_exited = true;
-                    return self.process.kill_and_wait().map(Event::Exited);
+                    let status = self.process.kill_and_wait()?;
+                    return Ok(match status.signal() {
+                        Some(_) if self.has_failed_allocation => {
+                            Event::LimitExceeded(TerminationReason::MemoryLimit { mib: self.memory_limit_mib })
+                        }
+                        _ => Event::Exited(status),
+                    });
                 }
                 _ if is_blocked => return Ok(Event::AwaitingInput),
                 _ => {}
@@ -182,13 +198,14 @@ impl<'a> WorkerProcess<'a> {
     }
 
     /// Polls the pipes until the poll interval elapses, a pipe closes, or the worker notifies.
-    fn wait_for_activity(&mut self) -> io::Result<()> {
+    fn wait_for_activity(&mut self, find_answer: &dyn Fn(&[Value]) -> Vec<Value>) -> io::Result<()> {
         let deadline = Instant::now() + self.poll_interval;
         self.poll_interval = (2 * self.poll_interval).min(POLL_INTERVAL);
         while let Some(poll_result) = self.pipes.poll_descriptors(
             deadline.saturating_duration_since(Instant::now()),
             self.process.notification_descriptor(),
         )? {
+            self.pipes.answer_query(find_answer)?;
             if poll_result.has_sandbox_event {
                 self.queue_denials()?;
             }
@@ -213,6 +230,10 @@ impl<'a> WorkerProcess<'a> {
     /// The process was blocked when its replies were last read, so all of those precede the refusal.
     fn queue_denials(&mut self) -> io::Result<()> {
         let Some(denial) = self.process.handle_notification()? else { return Ok(()) };
+        if denial == Refusal::Allocation {
+            self.has_failed_allocation = true;
+            return Ok(());
+        }
         while let Some(reply) = self.pipes.frame_decoder.take_reply() {
             let is_invalid = matches!(reply, Reply::Malformed | Reply::ResultTooLarge);
             self.queued_events.push_back(Event::Reply(reply));

@@ -9,7 +9,8 @@ use super::probe::{Toolchain, ToolchainError};
 use super::spec::LanguageSpec;
 use super::task::{StateScope, Task};
 use super::tools::BuildTools;
-use crate::model::{File, Signature, Symbol, Target};
+use crate::binding::Idioms;
+use crate::model::{File, Signature, Symbol, Target, Value};
 use crate::source::{ExtractionError, PlainSource, SourceFile};
 
 pub trait Language: Debug + Sync {
@@ -52,6 +53,16 @@ pub trait Language: Debug + Sync {
     /// `files` are those beside `main`.
     fn get_state_scope(&self, _main: &SourceFile, _files: &[File]) -> StateScope {
         StateScope::default()
+    }
+
+    /// The members that implement `len`, `str`, `==`, indexing and calling, where the language has no operator for them.
+    fn get_idioms(&self) -> &'static Idioms {
+        &Idioms::NONE
+    }
+
+    /// The answer to a query that only this language's worker sends.
+    fn answer_query(&self, _query: &[Value], _target: &Target, _symbols: &[Symbol]) -> Option<Vec<Value>> {
+        None
     }
 
     /// A header may define a function, but it is never a program.

@@ -5,6 +5,8 @@ mod c;
 mod cache;
 mod compile_server;
 mod cpp;
+mod edits;
+mod exclusion;
 mod java;
 mod javascript;
 mod language;

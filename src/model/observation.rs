@@ -78,6 +78,8 @@ pub struct MissingMember {
     pub owner: String,
     /// The names that `owner` has instead.
     pub available_names: Vec<String>,
+    /// Whether `owner` has the member, but as a private one.
+    pub is_private: bool,
 }
 
 /// Why the process that ran a step was ended.
@@ -120,6 +122,8 @@ pub enum EnvironmentFault {
     PackageNotFound { language: &'static str, name: String },
     #[error("the solution failed after the sandbox refused {0}")]
     SandboxDenied(String),
+    #[error("the grader cannot call the solution: {0}")]
+    Unsupported(String),
     #[error("{0}")]
     ResourceFault(String),
 }

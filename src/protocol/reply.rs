@@ -22,6 +22,8 @@ pub enum Reply {
     ResultTooLarge,
     /// The solution used a package that is not installed. The step's own reply follows.
     PackageNotFound(String),
+    /// The worker cannot call the solution as it is written. The step's own reply follows.
+    Unsupported(String),
     /// The runtime has started, and none of the solution has run yet.
     Hello,
     /// The top-level statement with this id is about to run.
@@ -113,10 +115,13 @@ fn parse_event(bytes: &[u8]) -> Option<Reply> {
             is_explicit: get_item(4) == Some(&Value::Bool(true)),
         })),
         "signature_mismatch" => Reply::SignatureMismatch(get_text(1)?),
-        "member_not_found" => {
-            let member = MissingMember { name: get_text(1)?, owner: get_text(2)?, available_names: get_texts(3)? };
-            Reply::MemberNotFound(Box::new(member))
-        }
+        event_name @ ("member_not_found" | "member_not_public") => Reply::MemberNotFound(Box::new(MissingMember {
+            name: get_text(1)?,
+            owner: get_text(2)?,
+            available_names: get_texts(3).unwrap_or_default(),
+            is_private: event_name == "member_not_public",
+        })),
+        "unsupported" => Reply::Unsupported(get_text(1)?),
         "out_of_memory" => Reply::OutOfMemory,
         "result_too_large" => Reply::ResultTooLarge,
         "package_not_found" => Reply::PackageNotFound(get_text(1)?),

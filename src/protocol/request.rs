@@ -24,6 +24,8 @@ pub enum RequestKind {
     Steps,
     /// The index of an earlier setup, whose target becomes the current one.
     SelectSetup,
+    /// The answer to a worker's query.
+    Answer,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -129,6 +131,10 @@ impl Request {
 
     pub fn select_setup(index: usize) -> Self {
         Self::from_tuple(RequestKind::SelectSetup, &[Value::Int(index as i64)])
+    }
+
+    pub fn from_answer(items: &[Value]) -> Self {
+        Self::from_tuple(RequestKind::Answer, items)
     }
 
     /// The bytes that ask a worker to run the tuples with these indices.

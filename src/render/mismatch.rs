@@ -206,10 +206,15 @@ impl MismatchWriter<'_> {
     }
 
     /// `available_names` are only those that misspell `name`.
-    fn write_missing_member(&mut self, MissingMember { name, owner, available_names }: &MissingMember) {
+    fn write_missing_member(&mut self, MissingMember { name, owner, available_names, is_private }: &MissingMember) {
         let escape_name = |name: &str| escape_line(&truncate_chars(name, 100)).into_owned();
         let owner =
             if owner.is_empty() { escape_name(&self.source.main.path) } else { format!("`{}`", escape_name(owner)) };
+        if *is_private {
+            return self
+                .message
+                .push_indented_line(Style::Prose, format!("`{}` of {owner} is not public", escape_name(name)));
+        }
         let suggestion = available_names
             .first()
             .map(|closest_name| format!("; rename `{}` to `{}`", escape_name(closest_name), escape_name(name)));

@@ -27,8 +27,9 @@ pub fn compute_limits(can_fork: bool, max_data_mib: u64) -> Vec<(Resource, Rlimi
     };
     let create_fixed_limit = |resource, value| clamp_limit(resource, value, value);
     let data_bytes = max_data_mib << 20;
+    // A solution may raise its stack limit as in a plain run. The stack's pages count toward its memory limit.
     let mut limits =
-        vec![create_fixed_limit(Resource::Core, 0), clamp_limit(Resource::Stack, STACK_MIB << 20, data_bytes)];
+        vec![create_fixed_limit(Resource::Core, 0), clamp_limit(Resource::Stack, STACK_MIB << 20, u64::MAX)];
     // macOS rejects a data limit below the address space that the forked grader already has.
     if !cfg!(target_vendor = "apple") {
         limits.push(create_fixed_limit(Resource::Data, data_bytes));

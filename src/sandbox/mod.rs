@@ -31,6 +31,7 @@ pub use launcher::Sandbox;
 pub use limits::{MAX_SCRATCH_MIB, PIPE_CAPACITY_BYTES, find_memory_fault};
 pub use policy::SandboxPolicy;
 pub use process::Process;
+pub use refusal::Refusal;
 pub use scratch::ScratchDirectory;
 pub use terminal::Terminal;
 pub use usage::{IS_PEAK_MEMORY_SAMPLED, has_coarse_cpu_clock};

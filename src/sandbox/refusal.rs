@@ -15,6 +15,8 @@ pub enum Refusal {
     Read(PathBuf),
     Write(PathBuf),
     SystemCall(&'static str),
+    /// One mapping that is larger than the process's data limit.
+    Allocation,
 }
 
 impl fmt::Display for Refusal {
@@ -27,6 +29,7 @@ impl fmt::Display for Refusal {
             Self::OtherProcess => f.write_str("signalling or inspecting another process"),
             Self::Read(path) => write!(f, "reading {}", format_path(path)),
             Self::Write(path) => write!(f, "writing to {}", format_path(path)),
+            Self::Allocation => f.write_str("an allocation"),
             Self::SystemCall(name) => write!(f, "the system call `{name}`"),
         }
     }

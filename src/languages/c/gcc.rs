@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::includes::{HeaderSubstitutes, INCLUDE_DIRECTORY};
 use super::leniency::{list_uninitialized_notes, rewrite_void_main};
+use crate::binding::CONSOLE_WORDS;
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
 use crate::languages::launch::{LaunchSpec, LoadError, StartMode};
 use crate::languages::pattern::Pattern;
@@ -17,6 +18,10 @@ use crate::source::SourceFile;
 pub const HEADER_EXTENSIONS: [&str; 4] = ["h", "hpp", "hh", "hxx"];
 /// The maximum depth of the dependency chain that is followed to resolve undefined symbols.
 const MAX_LINK_ROUNDS: usize = 8;
+
+const RUNTIME_SOURCES: &[(&str, &str)] = &[("runtime.c", include_str!("worker/runtime.c"))];
+/// The functions that `worker/runtime.c` replaces.
+const WRAP_OPTION: &str = "-Wl,--wrap=system,--wrap=srand,--wrap=_ZNSt13random_device9_M_getvalEv";
 
 pub const NOTATION: Notation = Notation { list: ("{", "}"), tuple: ("{", "}"), ..Notation::JSON };
 
@@ -93,13 +98,23 @@ impl Compiler<'_> {
         })
     }
 
+    /// The directory that holds `runtime.o`.
+    fn build_runtime(&self) -> Result<PathBuf, LoadError> {
+        let words_option = format!("-DKATA_CONSOLE_WORDS=\"{}\"", CONSOLE_WORDS.join("\",\""));
+        Compiler { options: &["-O1", "-c", &words_option], ..*self }
+            .build_embedded_sources(RUNTIME_SOURCES, "runtime.o")
+    }
+
     fn link_files(&self, task: &Task, files: &[File]) -> Result<PathBuf, LoadError> {
         let (main, mut unlinked_files) = task.split_entry_point();
         unlinked_files.retain(|file| !is_header(&file.path));
         let headers = task.files.iter().filter(|file| is_header(&file.path));
         let header_directories: BTreeSet<_> = headers.filter_map(|file| Path::new(&file.path).parent()).collect();
+        let runtime_directory = self.build_runtime()?;
+        let dependencies = [self.dependencies, std::slice::from_ref(&runtime_directory)].concat();
         let mut command = self
             .build_command()
+            .args([runtime_directory.join("runtime.o"), WRAP_OPTION.into()])
             .args(
                 header_directories
                     .into_iter()
@@ -117,7 +132,7 @@ impl Compiler<'_> {
             let build_result = self.tools.run_compile_job(&CompileJob {
                 files,
                 command: command.clone().args(["-lm"]).args(should_use_gold.then_some("-fuse-ld=gold")),
-                dependencies: self.dependencies,
+                dependencies: &dependencies,
                 is_source_error,
             });
             let Err(LoadError::Compile(log)) = &build_result else { return build_result };

@@ -18,6 +18,7 @@ use std::path::Path;
 
 use self::gcc::Compiler;
 use self::unit::TranslationUnit;
+use super::exclusion::build_without_broken_files;
 use super::language::Language;
 use super::launch::{LaunchSpec, LoadError};
 use super::probe::{Toolchain, ToolchainError};
@@ -80,34 +81,7 @@ impl Language for C {
     }
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-        let compiler = Compiler { tools, dialect: "c", options: &OPTIONS, dependencies: &[] };
-        if task.target.is_program() {
-            return compiler.build_solution(task, "").map_err(gcc::summarize_errors);
-        }
-        task.parse_main()?;
-        let probe_compiler = Compiler { options: &SANITIZER_OPTIONS, ..compiler };
-        let has_sanitizer =
-            probe_compiler.build_embedded_sources(&[("probe.c", "int main(void) { return 0; }")], "probe").is_ok();
-        let sanitizer_options = if has_sanitizer { &SANITIZER_OPTIONS[..] } else { &[] };
-        let unit = TranslationUnit::new(task);
-        let mut launch = harness::build_table(task, &unit).build_solution(
-            task,
-            &unit,
-            tools,
-            |task, epilogue, options, dependencies| {
-                let options = [&OPTIONS, sanitizer_options, options, &WORKER_OPTIONS].concat();
-                Compiler { options: &options, dependencies, ..compiler }.build_solution(task, epilogue)
-            },
-        )?;
-        let is_list = |ty: &Type| ty.get_container().is_some_and(|container| !container.is_linked());
-        launch.command = (launch.command)
-            .env("KATA_BOOLEAN_FUNCTIONS", join_function_names(task, |ty| *ty == Type::Bool))
-            .env("KATA_LIST_FUNCTIONS", join_function_names(task, is_list));
-        if has_sanitizer {
-            // The variable also lifts `RLIMIT_DATA`. The other settings are in `worker/sanitizer.hpp`.
-            launch.command = launch.command.env("ASAN_OPTIONS", "detect_leaks=0");
-        }
-        Ok(launch)
+        build_without_broken_files(task, &|task| build_launch(task, tools))
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {
@@ -117,4 +91,35 @@ impl Language for C {
     fn render_definitions(&self, _: &Target, symbols: &[Symbol]) -> String {
         starter::render_definitions(symbols)
     }
+}
+
+fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
+    let compiler = Compiler { tools, dialect: "c", options: &OPTIONS, dependencies: &[] };
+    if task.target.is_program() {
+        return compiler.build_solution(task, "").map_err(gcc::summarize_errors);
+    }
+    task.parse_main()?;
+    let probe_compiler = Compiler { options: &SANITIZER_OPTIONS, ..compiler };
+    let has_sanitizer =
+        probe_compiler.build_embedded_sources(&[("probe.c", "int main(void) { return 0; }")], "probe").is_ok();
+    let sanitizer_options = if has_sanitizer { &SANITIZER_OPTIONS[..] } else { &[] };
+    let unit = TranslationUnit::new(task);
+    let mut launch = harness::build_table(task, &unit).build_solution(
+        task,
+        &unit,
+        tools,
+        |task, epilogue, options, dependencies| {
+            let options = [&OPTIONS, sanitizer_options, options, &WORKER_OPTIONS].concat();
+            Compiler { options: &options, dependencies, ..compiler }.build_solution(task, epilogue)
+        },
+    )?;
+    let is_list = |ty: &Type| ty.get_container().is_some_and(|container| !container.is_linked());
+    launch.command = (launch.command)
+        .env("KATA_BOOLEAN_FUNCTIONS", join_function_names(task, |ty| *ty == Type::Bool))
+        .env("KATA_LIST_FUNCTIONS", join_function_names(task, is_list));
+    if has_sanitizer {
+        // The variable also lifts `RLIMIT_DATA`. The other settings are in `worker/sanitizer.hpp`.
+        launch.command = launch.command.env("ASAN_OPTIONS", "detect_leaks=0");
+    }
+    Ok(launch)
 }

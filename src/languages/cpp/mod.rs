@@ -14,6 +14,7 @@ use super::c::grammar::CPP_GRAMMAR;
 use super::c::table::build_worker;
 use super::c::toolchain;
 use super::c::unit::TranslationUnit;
+use super::exclusion::build_without_broken_files;
 use super::language::Language;
 use super::launch::{LaunchSpec, LoadError};
 use super::probe::{Toolchain, ToolchainError};
@@ -34,7 +35,7 @@ static SPEC: LanguageSpec = LanguageSpec {
     programs: &["g++"],
     environment_variable: "KATA_CXX",
     has_classes: true,
-    can_combine_files: false,
+    can_combine_files: true,
     native_step_names: None,
     line_comment: "//",
     notation: Notation {
@@ -77,25 +78,7 @@ impl Language for Cpp {
     }
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-        if task.target.is_program() {
-            return compile_task(task, tools, "", &[], &[]).map_err(gcc::summarize_errors);
-        }
-        task.parse_main()?;
-        // Every job waits for these two builds, so they run in parallel. Their results are cached for the calls below.
-        std::thread::scope(|scope| {
-            let _ = std::thread::Builder::new().spawn_scoped(scope, || build_worker(tools));
-            precompiled::precompile_headers(task, tools, &[&STANDARDS[..1], &OPTIONS].concat());
-        });
-        let unit = TranslationUnit::new(task);
-        harness::build_table(task, &unit, tools.function_names).build_solution(
-            task,
-            &unit,
-            tools,
-            |task, epilogue, options, dependencies| {
-                // A function kata's method is called even if it is private, and an object's private fields are compared.
-                compile_task(task, tools, epilogue, &[options, &["-fno-access-control"]].concat(), dependencies)
-            },
-        )
+        build_without_broken_files(task, &|task| build_launch(task, tools))
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {
@@ -140,4 +123,26 @@ fn compile_task(
         }
         build_result => build_result,
     }
+}
+
+fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
+    if task.target.is_program() {
+        return compile_task(task, tools, "", &[], &[]).map_err(gcc::summarize_errors);
+    }
+    task.parse_main()?;
+    // Every job waits for these two builds, so they run in parallel. Their results are cached for the calls below.
+    std::thread::scope(|scope| {
+        let _ = std::thread::Builder::new().spawn_scoped(scope, || build_worker(tools));
+        precompiled::precompile_headers(task, tools, &[&STANDARDS[..1], &OPTIONS].concat());
+    });
+    let unit = TranslationUnit::new(task);
+    harness::build_table(task, &unit, tools.function_names).build_solution(
+        task,
+        &unit,
+        tools,
+        |task, epilogue, options, dependencies| {
+            // A function kata's method is called even if it is private, and an object's private fields are compared.
+            compile_task(task, tools, epilogue, &[options, &["-fno-access-control"]].concat(), dependencies)
+        },
+    )
 }

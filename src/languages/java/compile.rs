@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::edits::{edit_source, remove_insertions};
 use super::layout::{self, Layout};
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
 use crate::languages::compile_server::ServerSpec;
+use crate::languages::exclusion::describe_exclusion;
 use crate::languages::launch::LoadError;
 use crate::languages::pattern::Pattern;
 use crate::languages::task::Task;
@@ -48,6 +50,7 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("Arguments.java", include_str!("worker/Arguments.java")),
     ("Channel.java", include_str!("worker/Channel.java")),
     ("Event.java", include_str!("worker/Event.java")),
+    ("Generators.java", include_str!("worker/Generators.java")),
     ("Items.java", include_str!("worker/Items.java")),
     ("Members.java", include_str!("worker/Members.java")),
     ("Nodes.java", include_str!("worker/Nodes.java")),
@@ -98,6 +101,10 @@ pub fn build_worker(tools: BuildTools) -> Result<PathBuf, LoadError> {
 /// Compiles the graded file, the classes that it uses, and those of the kata's other classes that compile.
 pub fn build_solution(task: &Task, tools: BuildTools) -> Result<BuildOutput, LoadError> {
     let (main, other_files) = task.split_entry_point();
+    let sources = [&[main], &other_files[..]].concat();
+    let edited_sources: Vec<_> = sources.iter().map(|source| edit_source(source, &sources)).collect();
+    let mut sources = edited_sources.iter().zip(sources).map(|(edited, source)| edited.as_ref().unwrap_or(source));
+    let (main, other_files) = (sources.next().unwrap_or(main), sources.collect::<Vec<_>>());
     let mut build = match build_layout(Layout::new(main, &other_files, false), tools) {
         Err(LoadError::Compile(_) | LoadError::PackageNotFound(_)) => {
             build_layout(Layout::new(main, &other_files, true), tools)
@@ -121,10 +128,7 @@ pub fn build_solution(task: &Task, tools: BuildTools) -> Result<BuildOutput, Loa
             Ok(directory) => build.directory = directory,
             Err(LoadError::Compile(log)) => {
                 root_paths.pop();
-                build.notes.push(format!(
-                    "{path} was excluded, because it does not compile: {}",
-                    log.lines().next().unwrap_or_default()
-                ));
+                build.notes.push(describe_exclusion(&path, &log));
             }
             Err(error) => return Err(error),
         }
@@ -174,7 +178,15 @@ fn compile_roots(layout: &Layout, root_paths: &[String], tools: BuildTools) -> R
     let mut arguments = vec!["-sourcepath", layout::SOURCE_ROOT, &layout.files[0].path];
     arguments.extend(root_paths.iter().map(String::as_str));
     run_javac(tools, &layout.files, &arguments, |log| log.contains(": error: ")).map_err(|error| match error {
-        LoadError::Compile(log) => LoadError::Compile(layout.restore_paths(&log)),
+        LoadError::Compile(log) => {
+            LoadError::Compile(name_missing_symbols(&remove_insertions(&layout.restore_paths(&log))))
+        }
         error => error,
     })
+}
+
+/// Moves each missing symbol into its error's first line, which is all that a summary shows.
+fn name_missing_symbols(log: &str) -> String {
+    static SYMBOL_PATTERN: Pattern = Pattern::new(r"(error: cannot find symbol)(\n.*\n.*)\n\s+symbol:\s+(.*)");
+    String::from_utf8_lossy(&SYMBOL_PATTERN.get_regex().replace_all(log.as_bytes(), b"$1: $3$2")).into_owned()
 }

@@ -1,6 +1,7 @@
 //! Java, compiled on its own and called by reflection.
 
 mod compile;
+mod edits;
 mod grammar;
 mod layout;
 mod outline;
@@ -10,6 +11,7 @@ mod usage;
 
 use std::path::Path;
 
+use super::exclusion::build_without_broken_files;
 use super::language::Language;
 use super::launch::{LaunchSpec, LoadError, StartMode};
 use super::probe::{Toolchain, ToolchainError};
@@ -26,6 +28,11 @@ pub struct Java;
 
 /// The heap is the kata's limit and this much more for new objects, so garbage never counts against a solution.
 const NURSERY_MIB: u64 = 32;
+
+/// The iterators of `Set.of` and `Map.of`. Compiled during the start, they would keep a salt that the worker replaces.
+const INTERPRETED_CLASSES: [&str; 3] = ["Set12", "SetN$", "MapN$"];
+/// The packages whose private fields the worker sets.
+const OPENED_PACKAGES: [&str; 4] = ["java.io", "java.lang", "java.util", "jdk.internal.misc"];
 
 static SPEC: LanguageSpec = LanguageSpec {
     name: "java",
@@ -81,27 +88,7 @@ impl Language for Java {
     }
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-        let (worker_directory, build) = (compile::build_worker(tools)?, compile::build_solution(task, tools)?);
-        let command = Command::new(tools.get_toolchain().program.with_file_name("java"))
-            .args(compile::JVM_OPTIONS)
-            .args([format!("-Xmx{}m", task.memory_mib + NURSERY_MIB), format!("-Xms{}m", NURSERY_MIB + 1)])
-            .args([format!("-Xmn{NURSERY_MIB}m")])
-            .args(["-XX:-OmitStackTraceInFastThrow", if task.target.is_program() { "-da" } else { "-ea" }])
-            .args(["--add-opens=java.base/java.io=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED"])
-            .args([
-                "-classpath".as_ref(),
-                worker_directory.as_os_str(),
-                "kata.worker.Worker".as_ref(),
-                build.directory.as_os_str(),
-            ])
-            .args([&task.split_entry_point().0.path])
-            .args(build.layout.classes.into_iter().flatten());
-        Ok(LaunchSpec {
-            notes: build.notes,
-            command,
-            readable_paths: vec![worker_directory, build.directory],
-            start_mode: StartMode::Worker,
-        })
+        build_without_broken_files(task, &|task| build_launch(task, tools))
     }
 
     fn get_state_scope(&self, _main: &SourceFile, files: &[File]) -> StateScope {
@@ -120,4 +107,28 @@ impl Language for Java {
     fn render_definitions(&self, target: &Target, symbols: &[Symbol]) -> String {
         starter::render_definitions(target, symbols)
     }
+}
+
+fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
+    let (worker_directory, build) = (compile::build_worker(tools)?, compile::build_solution(task, tools)?);
+    let command = Command::new(tools.get_toolchain().program.with_file_name("java"))
+        .args(compile::JVM_OPTIONS)
+        .args([format!("-Xmx{}m", task.memory_mib + NURSERY_MIB), format!("-Xms{}m", NURSERY_MIB + 1)])
+        .args([format!("-Xmn{NURSERY_MIB}m")])
+        .args(["-XX:-OmitStackTraceInFastThrow", if task.target.is_program() { "-da" } else { "-ea" }])
+        .args(OPENED_PACKAGES.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
+        .args([
+            "-classpath".as_ref(),
+            worker_directory.as_os_str(),
+            "kata.worker.Worker".as_ref(),
+            build.directory.as_os_str(),
+        ])
+        .args([&task.split_entry_point().0.path])
+        .args(build.layout.classes.into_iter().flatten());
+    Ok(LaunchSpec {
+        notes: build.notes,
+        command,
+        readable_paths: vec![worker_directory, build.directory],
+        start_mode: StartMode::Worker,
+    })
 }

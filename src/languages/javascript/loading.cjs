@@ -1,14 +1,14 @@
 // Loads a student's file, whichever way it declares its functions and classes.
 "use strict";
 
-const { closeSync, existsSync, readFileSync, writeFileSync } = require("fs");
+const { existsSync, readFileSync, writeFileSync } = require("fs");
 const Module = require("module");
 const { dirname } = require("path");
 const { compileFunction } = require("vm");
 const { MODULE_COPY_SUFFIX, describeError, listFrames, buildErrorEvent } = require("./errors.cjs");
 const { state } = require("./packages.cjs");
 const { findMemberName, normalizeName } = require("./steps.cjs");
-const { REQUEST_DESCRIPTOR, exitWithEvent, notifyGrader, sendEvent } = require("./wire.cjs");
+const { exitWithEvent, notifyGrader, sendEvent } = require("./wire.cjs");
 
 const SCRIPT_PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
 /** Reads a top-level name. Code that is added to a file comes last, so that its lines keep their numbers. */
@@ -95,7 +95,6 @@ function runProgram(root, path) {
   state.isLoading = false;
   sendEvent("ready");
   notifyGrader();
-  closeSync(REQUEST_DESCRIPTOR);
   process.on("uncaughtExceptionMonitor", (error) => {
     if (process.listenerCount("uncaughtException") > 0) return;
     sendEvent(...buildErrorEvent(error, root));

@@ -3,7 +3,7 @@
 
 const { readFileSync, readSync } = require("fs");
 const Module = require("module");
-const { sendEvent } = require("./wire.cjs");
+const { sendEvent, sendQuery } = require("./wire.cjs");
 
 const state = { isLoading: true, reportedPackages: new Set() };
 
@@ -71,8 +71,19 @@ function createPackageStub(name) {
   return stub;
 }
 
+/** Makes a command such as `clear` start no process. Every synchronous function of `child_process` uses this binding. */
+function skipConsoleCommands() {
+  const binding = /** @type {any} */ (process).binding("spawn_sync");
+  const { spawn } = binding;
+  binding.spawn = (/** @type {{args: string[]}} */ options) => {
+    const [isConsoleCommand] = sendQuery("console", options.args.join(" ").replace(/^\/bin\//, ""));
+    return isConsoleCommand ? { status: 0, signal: null, pid: 0, output: [null, Buffer.alloc(0), Buffer.alloc(0)] } : spawn(options);
+  };
+}
+
 /** @param {string} root the directory of the student's files */
 function installResolver(root) {
+  skipConsoleCommands();
   const loader = /** @type {any} */ (Module);
   const { _load: load, _resolveFilename: resolve, _extensions: extensions } = loader;
   extensions[".ts"] = (/** @type {any} */ module, /** @type {string} */ path) => module._compile(readFileSync(path, "utf8"), path);

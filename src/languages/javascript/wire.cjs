@@ -240,6 +240,13 @@ function sendEvent(...items) {
   sendReply();
 }
 
+/** Waits for the grader's answer. It reuses the reply's buffer. @param {...unknown} items */
+function sendQuery(...items) {
+  encodeReply(items);
+  writeAllBytes(REQUEST_DESCRIPTOR, replyBuffer, replyLength);
+  return readRequest().tuples[0];
+}
+
 function notifyGrader() {
   writeSync(REQUEST_DESCRIPTOR, ".");
 }
@@ -251,4 +258,4 @@ function exitWithEvent(...items) {
   return exit(0);
 }
 
-module.exports = { EventError, REQUEST_DESCRIPTOR, buildMapping, encodeReply, exitWithEvent, getValueFieldName, limits, notifyGrader, readRequest, sendEvent, sendReply, writeAllBytes };
+module.exports = { EventError, buildMapping, encodeReply, exitWithEvent, getValueFieldName, limits, notifyGrader, readRequest, sendEvent, sendQuery, sendReply, writeAllBytes };

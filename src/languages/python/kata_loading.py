@@ -13,7 +13,7 @@ from kata_errors import encode_error
 from kata_imports import import_worker_module
 from kata_packages import ImportState
 from kata_steps import Target, find_name
-from kata_wire import REQUEST_DESCRIPTOR, exit_with_event, notify_grader, send_event, send_reply
+from kata_wire import exit_with_event, notify_grader, send_event, send_reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,7 +109,6 @@ def run_program(root: str, path: str) -> None:
     ImportState.is_loading = False
     send_event("ready")
     notify_grader()
-    os.close(REQUEST_DESCRIPTOR)
     loaded_modules.append(sys.modules["__main__"])
     module = sys.modules["__main__"] = create_module("__main__", path)
     try:

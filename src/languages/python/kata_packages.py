@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import builtins
+import os
 import sys
 
 from kata_imports import import_worker_module
-from kata_wire import send_event
+from kata_wire import send_event, send_query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 
 class ImportState:
@@ -24,6 +25,17 @@ def report_package_use(package: str) -> None:
     if package not in ImportState.reported_packages:
         ImportState.reported_packages.add(package)
         send_event("package_not_found", package)
+
+
+def skip_console_commands(launcher: Callable[..., object], build_result: Callable[[object], object]) -> Any:
+    """Wraps `launcher`, so that a command such as `clear` starts no process and has the result of `build_result`."""
+
+    def launch_command(*arguments: Any, **keywords: Any) -> object:
+        command = arguments[0] if arguments else None
+        text = " ".join(map(str, command)) if isinstance(command, (list, tuple)) else str(command)
+        return build_result(command) if send_query("console", text)[0] else launcher(*arguments, **keywords)
+
+    return launch_command
 
 
 def install_import_hook() -> None:
@@ -45,9 +57,14 @@ def install_import_hook() -> None:
             if fromlist == ("*",):
                 report_package_use(package)
             return stubs.MissingPackage(package, report_package_use)
+        if name == "subprocess" and getattr(vars(module).get("call"), "__module__", None) == name:
+            scope = vars(module)
+            scope["call"] = skip_console_commands(scope["call"], lambda _: 0)
+            scope["run"] = skip_console_commands(scope["run"], lambda command: scope["CompletedProcess"](command, 0))
         if name == "pdb":
             vars(module)["set_trace"] = sys.breakpointhook
         return module
 
     vars(builtins)["__import__"] = import_or_stub
+    os.system = skip_console_commands(os.system, lambda _: 0)
     sys.breakpointhook = lambda *_arguments, **_keywords: None

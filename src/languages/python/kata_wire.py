@@ -55,6 +55,14 @@ def send_event(*items: object) -> None:
     send_reply(encode_event(*items))
 
 
+def send_query(*items: object) -> Any:
+    """Waits for the grader's answer, which is a tuple."""
+    remaining_bytes = memoryview(dumps(dumps(list(items), 2), 2))
+    while remaining_bytes:
+        remaining_bytes = remaining_bytes[os.write(REQUEST_DESCRIPTOR, remaining_bytes) :]
+    return read_request()[1][0]
+
+
 def notify_grader() -> None:
     os.write(REQUEST_DESCRIPTOR, b".")
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::diagnostics::{Diagnostic, parse_errors, summarize_errors};
 use super::harness::Harness;
-use super::layout::{find_library, list_modules};
+use super::layout::{find_library, list_modules, require_one_crate};
 use super::packages::Packages;
 use super::supplied::render_supplied_types;
 use super::table::Coverage;
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
+use crate::languages::edits::{apply_insertions, wrap_console_statements};
 use crate::languages::launch::LoadError;
 use crate::languages::task::Task;
 use crate::languages::tools::BuildTools;
@@ -23,7 +24,7 @@ macro_rules! embed_worker {
 
 const WORKER_SOURCES: &[(&str, &str)] = embed_worker!(
     "lib.rs" "arguments.rs" "decode.rs" "dynamic.rs" "encode.rs" "event.rs" "from_value.rs" "macros.rs" "nodes.rs"
-    "object.rs" "operators.rs" "probes.rs" "server.rs" "steps.rs" "table.rs" "to_value.rs" "value.rs"
+    "object.rs" "operators.rs" "probes.rs" "process.rs" "server.rs" "steps.rs" "table.rs" "to_value.rs" "value.rs"
 );
 /// Bounds the compiler runs for one solution. Each removes all the table entries that failed to compile.
 const MAX_COMPILE_ATTEMPTS: usize = 12;
@@ -85,7 +86,7 @@ fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> String {
 }
 
 impl Compiler<'_> {
-    /// `source` without imports of external crates and with the supplied types, if that differs from it.
+    /// `source` without imports of external crates or console commands, and with the supplied types, if that differs from it.
     fn edit_source(&self, source: &SourceFile, should_remove_main: bool) -> Option<SourceFile> {
         let mut ranges = self.packages.list_import_ranges(source);
         let items = source.parse().ok()?.root().named_children();
@@ -100,10 +101,12 @@ impl Compiler<'_> {
         );
         let supplied_types =
             if self.task.target.is_program() { String::new() } else { render_supplied_types(self.task, source) };
-        if ranges.is_empty() && supplied_types.is_empty() {
+        let mut insertions = wrap_console_statements(source, &["Command"], ("if false {", "}"));
+        insertions.retain(|(offset, _)| !ranges.iter().any(|range| (range.start..=range.end).contains(offset)));
+        if ranges.is_empty() && supplied_types.is_empty() && insertions.is_empty() {
             return None;
         }
-        let text = format!("{}\n{supplied_types}", mask_ranges(source.text(), ranges));
+        let text = format!("{}\n{supplied_types}", apply_insertions(&mask_ranges(source.text(), ranges), insertions));
         Some(SourceFile::new(&File { path: source.path.clone(), bytes: text.as_bytes().into() }, source.grammar, false))
     }
 
@@ -127,6 +130,7 @@ impl Compiler<'_> {
         let root_module = modules.first().ok_or_else(|| {
             LoadError::Internal(format!("{} cannot be analyzed: no root module was found", task.main.path))
         })?;
+        require_one_crate(task, &modules)?;
         let compile_with_coverage =
             |coverage| self.compile_harness(&files, &root_module.file.path, Harness::new(task, &modules, coverage));
         match compile_with_coverage(Coverage::Shared(self.tools.function_names)) {

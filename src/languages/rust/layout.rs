@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use crate::languages::launch::LoadError;
 use crate::languages::pattern::Pattern;
 use crate::languages::task::Task;
-use crate::source::{Node, SourceFile};
+use crate::source::{Node, Rank, SourceFile};
+use crate::text::normalize_name;
 
 /// A file, or an inline `mod` in it.
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +35,23 @@ pub fn list_modules<'a>(sources: &[&'a SourceFile], main_path: &str) -> Vec<Modu
     let roots = ancestors.flat_map(|path| ["lib.rs", "main.rs"].map(|name| path.with_file_name(name)));
     let mut crates = roots.chain([main_path.into()]).map(|root| list_crate_modules(sources, &root));
     crates.find(|modules| modules.iter().any(|module| module.file.path == main_path)).unwrap_or_default()
+}
+
+/// A name of the target's that only a file outside the crate defines cannot be graded, and is not missing either.
+pub fn require_one_crate(task: &Task, modules: &[Module]) -> Result<(), LoadError> {
+    for name in task.target.list_names().into_iter().map(normalize_name) {
+        let defines_name = |file: &SourceFile| {
+            let mut definitions = file.get_outline().definitions.iter();
+            definitions.any(|definition| definition.rank > Rank::Local && normalize_name(&definition.name) == name)
+        };
+        if !modules.iter().any(|module| defines_name(module.file))
+            && let Some(file) = task.list_related_sources().find(|file| defines_name(file))
+        {
+            let (main_path, path) = (&task.main.path, &file.path);
+            return Err(LoadError::Internal(format!("{main_path} and {path} are not modules of one crate")));
+        }
+    }
+    Ok(())
 }
 
 fn list_crate_modules<'a>(sources: &[&'a SourceFile], root: &Path) -> Vec<Module<'a>> {

@@ -19,6 +19,7 @@ mod usage;
 
 use std::path::Path;
 
+use super::exclusion::build_without_broken_files;
 use super::language::Language;
 use super::launch::{LaunchSpec, LoadError, StartMode};
 use super::probe::{Toolchain, ToolchainError};
@@ -40,7 +41,7 @@ static SPEC: LanguageSpec = LanguageSpec {
     programs: &["rustc"],
     environment_variable: "KATA_RUSTC",
     has_classes: true,
-    can_combine_files: false,
+    can_combine_files: true,
     native_step_names: None,
     line_comment: "//",
     notation: Notation {
@@ -80,13 +81,7 @@ impl Language for Rust {
     }
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-        let build_directory = compile::compile_solution(task, tools)?;
-        Ok(LaunchSpec {
-            notes: Vec::new(),
-            command: Command::new(build_directory.join("solution")),
-            readable_paths: vec![build_directory],
-            start_mode: if task.target.is_program() { StartMode::Program } else { StartMode::Worker },
-        })
+        build_without_broken_files(task, &|task| build_launch(task, tools))
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {
@@ -96,4 +91,14 @@ impl Language for Rust {
     fn render_definitions(&self, target: &Target, symbols: &[Symbol]) -> String {
         starter::render_definitions(target, symbols)
     }
+}
+
+fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
+    let build_directory = compile::compile_solution(task, tools)?;
+    Ok(LaunchSpec {
+        notes: Vec::new(),
+        command: Command::new(build_directory.join("solution")),
+        readable_paths: vec![build_directory],
+        start_mode: if task.target.is_program() { StartMode::Program } else { StartMode::Worker },
+    })
 }

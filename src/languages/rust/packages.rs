@@ -75,7 +75,8 @@ impl Packages {
     /// The crate whose absence explains `errors`, unless one of them would remain if it were installed.
     pub fn find_required_crate(&self, errors: &[Diagnostic]) -> Option<String> {
         let mut required_crate = None;
-        for error in errors {
+        // A derive macro that is absent leaves its helper attributes undefined.
+        for error in errors.iter().filter(|error| !error.message.starts_with("cannot find attribute")) {
             let is_resolution_error =
                 RESOLUTION_ERROR_CODES.contains(&error.code) || error.message.starts_with("cannot find");
             let quoted_names: Vec<_> =

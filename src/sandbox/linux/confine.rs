@@ -49,6 +49,10 @@ impl IsolationConfig {
     }
 
     fn apply_isolation(&mut self, listener_socket: Option<&UnixStream>) -> io::Result<()> {
+        // Addresses, and the hashes that runtimes derive from them, are then the same in every run. A container may
+        // refuse this.
+        // SAFETY: the call takes no pointers.
+        unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
         if let Some(user_id) = self.user_id {
             switch_user(user_id)?;
         }

@@ -5,7 +5,7 @@ use std::io;
 use std::mem::offset_of;
 
 use libc::*;
-use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::SeccompCmpOp::{Eq, Ge, MaskedEq, Ne};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule, sock_filter,
@@ -20,6 +20,8 @@ const OWN_PID: u32 = 0x7fff_4b41;
 const NOTIFY: SeccompAction = SeccompAction::Trace(1);
 const NEXT_TABLE: SeccompAction = SeccompAction::Trace(2);
 const DENY: SeccompAction = SeccompAction::Errno(EPERM as u32);
+/// No solution's data limit is lower, so a smaller mapping need not be reported.
+const MIN_REPORTED_MAPPING_BYTES: u64 = 1 << 30;
 const SOCKET_TYPE_MASK: u64 = 0xf;
 
 /// For each system call, alternatives of which one must match. An empty list always matches.
@@ -253,6 +255,13 @@ fn compile_solution_restriction(has_listener: bool) -> Result<BpfProgram, Backen
     if has_listener {
         // The monitor checks a signal's target, so all children of a fork server can share one filter.
         reported_calls.extend(match_calls(list_path_calls().map(|call| call.0).chain([SYS_kill, SYS_tgkill])));
+        let write_flag = PROT_WRITE as u64;
+        let large_mapping_rule = SeccompRule::new(vec![
+            SeccompCondition::new(1, SeccompCmpArgLen::Qword, Ge, MIN_REPORTED_MAPPING_BYTES)?,
+            SeccompCondition::new(2, SeccompCmpArgLen::Dword, MaskedEq(write_flag), write_flag)?,
+            SeccompCondition::new(3, SeccompCmpArgLen::Dword, MaskedEq(MAP_NORESERVE as u64), 0)?,
+        ])?;
+        reported_calls.insert(SYS_mmap, vec![large_mapping_rule]);
     } else {
         for call in [SYS_kill, SYS_tgkill] {
             reported_calls.insert(call, vec![match_arguments(&[(0, Ne, OWN_PID as c_int)])?]);

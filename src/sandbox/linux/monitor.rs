@@ -37,6 +37,7 @@ pub struct Monitor {
     should_emulate_rename: bool,
     /// The machine's descriptor limit, if it is below [`MAX_DESCRIPTORS`].
     reduced_descriptor_limit: Option<u64>,
+    max_data_mib: u64,
 }
 
 impl Monitor {
@@ -47,6 +48,7 @@ impl Monitor {
             file_access: FileAccess::new(policy),
             activity: Arc::clone(&policy.scratch.activity),
             should_emulate_rename,
+            max_data_mib: policy.max_data_mib,
             reduced_descriptor_limit: Some(get_hard_limit(Resource::Nofile)).filter(|limit| *limit < MAX_DESCRIPTORS),
         }
     }
@@ -58,6 +60,13 @@ impl Monitor {
         }
         let pid = self.process.pid as i32;
         let refusal = match call {
+            // The kernel enforces the limit.
+            libc::SYS_mmap => {
+                return Ok((
+                    Response::Continue,
+                    (arguments[1] >> 20 > self.max_data_mib).then_some(Refusal::Allocation),
+                ));
+            }
             // The process is alone in its group.
             libc::SYS_kill | libc::SYS_tgkill if [pid, -pid, 0].contains(&(arguments[0] as i32)) => {
                 return Ok((Response::Continue, None));

@@ -1,6 +1,9 @@
 // Interprets the instructions of steps. docs/protocol.md lists the operations.
 #pragma once
 
+// In runtime.c.
+extern "C" void kata_seed_generators();
+
 namespace kata_worker {
 
 static std::ostringstream text_stream;
@@ -206,7 +209,7 @@ struct Interpreter {
         static const std::map<std::string, char> container_tags = {
             {"list", '['}, {"tuple", '('}, {"fraction", '('}, {"set", '<'}, {"dict", '{'}, {"linked_list", 'L'}, {"tree", 'B'}};
         if (container_tags.count(operation)) return build_container(container_tags.at(operation), operands);
-        if (operation == "reset") return variables.clear(), run_deferred_releases(), Value();
+        if (operation == "reset") return variables.clear(), run_deferred_releases(), kata_seed_generators(), Value();
         if (operation == "copy") return *operands[0];
         if (operation == "get") return get_global(name);
         if (operation == "call") return name.empty() ? evaluate_call(function, nullptr, operands) : call_global(name, operands);

@@ -4,7 +4,6 @@
 // student's own `main` stays as it is and never runs.
 #include <cxxabi.h>
 #include <execinfo.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -39,7 +38,6 @@ namespace kata_worker {
 namespace {
 
 constexpr int REQUEST_DESCRIPTOR = 3, REPLY_DESCRIPTOR = 4;
-constexpr Size STACK_BYTES = 64 << 20;
 enum RequestKind : unsigned { SETUP, CALLS, STEPS };
 enum SetupFieldIndex { NAMES = 2, IS_FUNCTION = 3, OUTPUT_MODE = 6, LIMITS = 7 };
 
@@ -119,6 +117,7 @@ void run_call_or_step(Interpreter& interpreter, Value& call) {
         if (is_running_step) return interpreter.run_step(call);
         Arguments arguments;
         for (Value& argument : call.items) arguments.push_back(&argument);
+        kata_seed_generators();
         call_overloads(interpreter.function, nullptr, arguments);
         run_deferred_releases();
     } catch (const SignatureMismatch& mismatch) {
@@ -158,13 +157,8 @@ void flush_and_reraise(int signal) {
     std::raise(signal);
 }
 
-// The first priority that is not the runtime's own, so that this precedes the student's static initializers.
-[[gnu::constructor(101)]] void send_hello() {
-    rlimit stack_limit;
-    getrlimit(RLIMIT_STACK, &stack_limit);
-    stack_limit.rlim_cur = std::min<rlim_t>(STACK_BYTES, stack_limit.rlim_max);
-    setrlimit(RLIMIT_STACK, &stack_limit);
-
+// This precedes the student's static initializers.
+[[gnu::constructor(102)]] void send_hello() {
     static char signal_stack[256 << 10];
     stack_t alternate_stack = {signal_stack, 0, sizeof signal_stack};
     sigaltstack(&alternate_stack, nullptr);

@@ -20,6 +20,10 @@ final class Steps {
         return target.callBestOverload(targetOverloads, null, arguments);
     }
 
+    static boolean isFirstStep(Items instructions) {
+        return !instructions.isEmpty() && instructions.getItems(0).get(0).equals("reset");
+    }
+
     Object runStep(Items instructions) throws ReflectiveOperationException {
         variables.put("", Target.VOID);
         for (Object item : instructions) {
@@ -122,10 +126,22 @@ final class Steps {
 
     private static boolean areEqual(Object left, Object right) {
         if (left instanceof Enum && right instanceof String) return Members.normalizeName(((Enum<?>) left).name()).equals(Members.normalizeName((String) right));
-        if (left != null && SolutionLoader.isSolutionClass(left.getClass())) return left.equals(right);
+        if (left != null && SolutionLoader.isSolutionClass(left.getClass())) return callEquals(left, right);
         boolean hasFloat = left instanceof Double || right instanceof Double;
         if (hasFloat && left instanceof Number && right instanceof Number) return ((Number) left).doubleValue() == ((Number) right).doubleValue();
         return Objects.equals(left, right) || Reply.ofValue(left).hasSameBytes(Reply.ofValue(right));
+    }
+
+    /** An overload such as `equals(Point)` would be ignored, by collections too, so it is reported. */
+    private static boolean callEquals(Object left, Object right) {
+        boolean hasOverload = false, hasOverride = false;
+        for (Method method : Members.listMethods(left.getClass())) {
+            if (!method.getName().equals("equals") || !SolutionLoader.isSolutionClass(method.getDeclaringClass())) continue;
+            if (Arrays.equals(method.getParameterTypes(), new Class<?>[] {Object.class})) hasOverride = true;
+            else hasOverload = true;
+        }
+        if (hasOverload && !hasOverride) throw new Event("member_not_found", "equals(Object)", left.getClass().getSimpleName(), List.of());
+        return left.equals(right);
     }
 
     private Object getGlobal(String name) throws ReflectiveOperationException {

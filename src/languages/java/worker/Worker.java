@@ -1,7 +1,6 @@
 package kata.worker;
 
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.*;
@@ -17,6 +16,7 @@ public final class Worker extends Thread {
     private static final int MAX_FRAMES = 3;
 
     private final Channel channel = new Channel();
+    private final Generators generators = new Generators();
     private final String classDirectory, mainPath;
     private final Map<String, String> pathsByClass = new LinkedHashMap<>();
     private final List<Steps> interpreters = new ArrayList<>();
@@ -61,9 +61,7 @@ public final class Worker extends Thread {
         Reply.maxValues = (Integer) limits.get(1);
         Reply.maxDepth = (Integer) limits.get(2);
         maxMessageChars = (Integer) limits.get(3);
-        Field generatorField = Class.forName("java.lang.Math$RandomNumberGeneratorHolder").getDeclaredField("randomNumberGenerator");
-        generatorField.setAccessible(true);
-        ((Random) generatorField.get(null)).setSeed(0);
+        generators.seedGenerators();
         if (!setup.get(0).equals("program")) {
             if (streams == null) streams = new Streams((String) setup.get(6));
             streams.installStreams();
@@ -134,6 +132,7 @@ public final class Worker extends Thread {
             Items call = (Items) calls.set(index, null);
             Reply reply;
             try {
+                if (channel.kind == Channel.CALLS || Steps.isFirstStep(call)) generators.seedGenerators();
                 reply = Reply.ofValue(channel.kind == Channel.CALLS ? steps.callFunction(call) : steps.runStep(call));
             } catch (Throwable throwable) {
                 reply = encodeFailure(throwable);

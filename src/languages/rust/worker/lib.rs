@@ -14,6 +14,7 @@ mod nodes;
 mod object;
 mod operators;
 pub mod probes;
+mod process;
 mod server;
 mod steps;
 mod table;
@@ -29,13 +30,3 @@ pub use server::run_server;
 pub use table::{Kind, Member, Module};
 pub use to_value::{build_record, ToValue};
 pub use value::Value;
-
-/// Fixes the iteration order of `HashMap`s, whose keys the standard library draws from this function.
-///
-/// # Safety
-/// `buffer` must be valid for writes of `length` bytes, as for the C function that this replaces.
-#[no_mangle]
-pub unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, _flags: u32) -> isize {
-    buffer.write_bytes(0x5a, length);
-    length as isize
-}

@@ -9,12 +9,12 @@ use std::sync::Mutex;
 use crate::decode::Decoder;
 use crate::encode::Encoder;
 use crate::event::{build_exception_event, set_limits, Event};
+use crate::process::STACK_BYTES;
 use crate::steps::{retain_object, Interpreter};
 use crate::table::{Kind, Member, Table};
 use crate::to_value::reset_counters;
 use crate::value::{Value, TUPLE};
 
-const STACK_BYTES: usize = 64 << 20;
 const CALLS_REQUEST: usize = 1;
 
 /// The path and the members of each module.
