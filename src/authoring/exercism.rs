@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use heck::ToUpperCamelCase;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
@@ -16,6 +17,10 @@ use super::yaml_writer::Mapping;
 use crate::error::{AuthoringError, Error, Result, WithPath};
 use crate::model::Value;
 use crate::text::decode_text;
+
+const CONDITION_OPERATORS: [&str; 8] = [" == ", " != ", " >= ", " <= ", " > ", " < ", " && ", " || "];
+/// An expected mapping that has only these keys is a condition.
+const CONDITION_KEYS: [&str; 4] = ["match", "greaterThan", "lessThan", "random"];
 
 #[derive(Debug, Deserialize)]
 struct Exercise {
@@ -48,8 +53,10 @@ fn deserialize_as_some<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Res
 enum SkipReason {
     #[error("every `expected` of the case's `property` is null or {{}}, so a stub would pass")]
     NoExpectedValue,
-    #[error("`expected` describes a condition; write a `checker`")]
-    ExpectedIsCondition,
+    #[error("`expected` describes a condition, {0}; write a `checker`")]
+    ExpectedIsCondition(String),
+    #[error("the value {0} is code and not data; write the case's `steps` manually")]
+    ValueIsCode(String),
     #[error("the case lacks the input `{0}`, so later arguments would shift")]
     MissingInput(String),
     #[error("{0}; write the case's `steps` manually")]
@@ -76,6 +83,7 @@ pub fn import_exercism(file: &Path) -> Result<Conversion> {
         }
     }
     let mut conversion = Conversion::new(file, "cases that call a function or list operations");
+    let code_pattern = build_code_pattern(properties.iter().map(|(property, _)| *property));
     for (property, cases) in &properties {
         let name = if properties.len() == 1 {
             canonical_data.exercise.clone()
@@ -97,6 +105,7 @@ pub fn import_exercism(file: &Path) -> Result<Conversion> {
             let expected = case.expected.as_ref().unwrap_or(&Json::Null);
             let mapping = Mapping::default().with_text("name", case_name);
             let mapping = match &class {
+                _ if let Some(reason) = find_non_literal(case, &code_pattern) => Err(reason),
                 Some(class) => convert_operations(class, &case.input, expected)
                     .map(|steps| mapping.with_list("steps", steps))
                     .map_err(SkipReason::from),
@@ -136,6 +145,38 @@ fn flatten_cases<'a>(entries: &'a [Entry], prefix: &str, cases: &mut Vec<(String
     }
 }
 
+/// Matches a function literal, and a use of one of `properties`, as in `publicKey(p, g)` or `cipher.key`.
+fn build_code_pattern<'a>(properties: impl Iterator<Item = &'a str>) -> Option<Regex> {
+    let names = properties.map(regex::escape).collect::<Vec<_>>().join("|");
+    Regex::new(&format!(r"^(?:fn)?\([\w, ]*\) [-=]> |\b(?:{names})\(|^\w+\.(?:{names})\b")).ok()
+}
+
+/// The data describes some values in words that each track's authors translate by hand.
+fn find_non_literal(case: &Entry, code_pattern: &Option<Regex>) -> Option<SkipReason> {
+    let inputs: Vec<_> = case.input.values().flat_map(list_descendants).collect();
+    let expected_values: Vec<_> = case.expected.iter().flat_map(list_descendants).collect();
+    let has_text = |json: &Json, part: &str| json.as_str().is_some_and(|text| text.contains(part));
+    let is_condition = |json: &Json| match json.as_object() {
+        Some(fields) => !fields.is_empty() && fields.keys().all(|key| CONDITION_KEYS.contains(&key.as_str())),
+        // An operator that the input has too is data.
+        None => CONDITION_OPERATORS
+            .iter()
+            .any(|operator| has_text(json, operator) && !inputs.iter().any(|input| has_text(input, operator.trim()))),
+    };
+    let is_code =
+        |json: &Json| json.as_str().zip(code_pattern.as_ref()).is_some_and(|(text, pattern)| pattern.is_match(text));
+    let condition = expected_values.iter().find(|json| is_condition(json));
+    let code = inputs.iter().chain(&expected_values).find(|json| is_code(json));
+    (condition.map(|json| SkipReason::ExpectedIsCondition(json.to_string())))
+        .or(code.map(|json| SkipReason::ValueIsCode(json.to_string())))
+}
+
+/// `json` and every value inside it.
+fn list_descendants(json: &Json) -> Vec<&Json> {
+    let children = json.as_array().into_iter().flatten().chain(json.as_object().into_iter().flat_map(Map::values));
+    [json].into_iter().chain(children.flat_map(list_descendants)).collect()
+}
+
 /// The input names of the first case that has the most.
 fn list_parameters<'a>(cases: &[&(String, &'a Entry)]) -> Vec<&'a String> {
     let longest_input = cases.iter().rev().map(|(_, case)| &case.input).max_by_key(|input| input.len());
@@ -146,11 +187,6 @@ fn list_parameters<'a>(cases: &[&(String, &'a Entry)]) -> Vec<&'a String> {
 fn order_arguments(case: &Entry, parameters: &[&String], has_expected_values: bool) -> Result<Value, SkipReason> {
     if !has_expected_values {
         return Err(SkipReason::NoExpectedValue);
-    }
-    let is_condition =
-        |text: &str| [" == ", " != ", " >= ", " <= ", " && "].iter().any(|operator| text.contains(operator));
-    if case.input.is_empty() && case.expected.as_ref().and_then(Json::as_str).is_some_and(is_condition) {
-        return Err(SkipReason::ExpectedIsCondition);
     }
     let leading_parameters = &parameters[..case.input.len()];
     let Some(missing_parameter) = leading_parameters.iter().find(|name| !case.input.contains_key(**name)) else {

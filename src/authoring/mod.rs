@@ -2,7 +2,6 @@
 
 mod case_writer;
 mod check;
-mod docstring;
 mod doctest;
 mod exercism;
 mod import;
@@ -18,6 +17,6 @@ pub use check::check_course;
 pub use doctest::import_doctest;
 pub use exercism::import_exercism;
 pub use init::init_course;
-pub use io_pairs::import_io_pairs;
+pub use io_pairs::{Reference, import_io_pairs};
 pub use kit::export_kit;
 pub use starter::render_starter_file;

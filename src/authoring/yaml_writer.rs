@@ -15,7 +15,7 @@ const MAX_VALUE_DEPTH: usize = 96;
 /// YAML allows 1024 characters before a key's colon.
 const MAX_KEY_BYTES: usize = 1000;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Yaml {
     /// For a key that takes only text.
     Text(String),
@@ -24,7 +24,7 @@ pub enum Yaml {
     Mapping(Mapping),
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Mapping {
     comment: Option<String>,
     entries: Vec<(String, Yaml)>,

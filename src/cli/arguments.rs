@@ -110,6 +110,12 @@ pub enum Import {
         /// The directory that contains the input and output files
         #[arg(value_name = "DIR")]
         directory: PathBuf,
+        /// The program that printed the output files. It is run, so that its prompts are left out of the cases
+        #[arg(long, value_name = "FILE")]
+        reference: Option<PathBuf>,
+        /// Run the reference without the sandbox, with your user's permissions
+        #[arg(long, env = "KATA_NO_SANDBOX", value_parser = FalseyValueParser::new())]
+        no_sandbox: bool,
         #[command(flatten)]
         output: ImportOutput,
     },

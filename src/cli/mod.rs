@@ -69,7 +69,11 @@ fn dispatch_command(command: Command) -> Result<ExitCode> {
         Command::Import(import) => {
             let (conversion, output) = match import {
                 Import::Exercism { file, output } => (authoring::import_exercism(&file)?, output),
-                Import::Io { directory, output } => (authoring::import_io_pairs(&directory)?, output),
+                Import::Io { directory, reference, no_sandbox, output } => {
+                    let reference =
+                        reference.as_deref().map(|path| authoring::Reference { path, is_sandboxed: !no_sandbox });
+                    (authoring::import_io_pairs(&directory, reference)?, output)
+                }
                 Import::Doctest { file, output } => (authoring::import_doctest(&file)?, output),
             };
             write_warnings(&conversion.warnings);

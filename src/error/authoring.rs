@@ -31,6 +31,27 @@ pub enum AuthoringError {
     /// The Python file does not parse.
     #[error("line {0} is not valid Python")]
     InvalidPython(usize),
+    /// A settings file of a problem package does not parse.
+    #[error("invalid YAML: {0}")]
+    InvalidYaml(serde_yaml::Error),
+    /// A problem package's own program judges the output.
+    #[error(
+        "the package has a custom output validator, so its answer files do not say which outputs are right; \
+         write a program kata with a `checker`"
+    )]
+    CustomValidator,
+    /// A problem package is not judged on one run's output.
+    #[error("the problem is {0}, so it cannot be judged by comparing one run's output with a file")]
+    UnsupportedProblemType(&'static str),
+    /// A flag of a problem package's validator is unknown, or lacks its number.
+    #[error(
+        "invalid validator flag `{0}`; expected case_sensitive, space_change_sensitive, or float_tolerance, \
+         float_absolute_tolerance or float_relative_tolerance with a number"
+    )]
+    InvalidValidatorFlag(String),
+    /// The program given with `--reference` cannot run.
+    #[error("the reference cannot run: {0}")]
+    ReferenceFailed(String),
     /// The case file that would be written does not load.
     #[error("the generated case file is invalid, so nothing was written: {0}")]
     InvalidOutput(String),

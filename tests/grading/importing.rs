@@ -87,6 +87,22 @@ def add(a, b, c): return {}
 }
 
 #[test]
+fn conditions_and_code_in_canonical_data_are_skipped() {
+    let canonical_data = r#"{"exercise": "dice", "cases": [
+        {"description": "range", "property": "roll", "input": {"sides": 6}, "expected": {"n": "n >= 1 && n <= 6"}},
+        {"description": "pattern", "property": "name", "input": {}, "expected": {"match": "^[a-z]+$"}},
+        {"description": "member", "property": "echo", "input": {"text": "a"}, "expected": "dice.name.substring(0, 1)"},
+        {"description": "call", "property": "echo", "input": {"text": ["1 + roll(sides)"]}, "expected": "a"},
+        {"description": "lambda", "property": "echo", "input": {"text": "(x) -> x + 1"}, "expected": "a"},
+        {"description": "data", "property": "echo", "input": {"text": "a == b (name)"}, "expected": "a == b (name)"}]}"#;
+    let run = Course::with_files(&[("data.json", canonical_data)]).run_kata(&["import", "exercism", "data.json"]);
+    assert_eq!(run.stdout, "cases/dice-echo.yaml: 1 case\n", "{run:#?}");
+    let skipped_names: Vec<_> = run.stderr.lines().filter_map(|line| line.split('`').nth(1)).collect();
+    assert_eq!(skipped_names, ["range", "pattern", "member", "call", "lambda"]);
+    assert_contains(&run.stderr, r#"describes a condition, "n >= 1 && n <= 6""#);
+}
+
+#[test]
 fn input_and_output_files_are_imported_as_a_program_kata() {
     let course = Course::with_files(&[
         ("echo/10.in", "  indented\n\n# not a comment\n"),
@@ -234,7 +250,7 @@ fn doctests_are_imported_as_one_kata_per_definition() {
     let skipped_names: Vec<_> = run.stderr.lines().filter_map(|line| line.split('`').nth(1)).collect();
     assert_eq!(skipped_names, ["lab.py:15", "unchecked", "lab.py:2"]);
     let is_native = |(name, _)| course.read_file(&format!("cases/{name}.yaml")).contains("languages: python");
-    assert_eq!(expected.map(is_native), [false, false, false, true, true, false, true]);
+    assert_eq!(expected.map(is_native), [false, true, false, true, true, true, true]);
     assert_only_correct_solution_passes(&course);
     let run = course.write_file("lab.py", "x = 1\ndef f(:\n").run_kata(&["import", "doctest", "lab.py"]);
     assert_contains(&run.stderr, "lab.py: line 2 is not valid Python");

@@ -14,6 +14,8 @@ mod discovery;
 mod docs;
 mod fairness;
 mod importing;
+mod importing_doctests;
+mod importing_programs;
 mod kit;
 mod loading;
 mod machine_faults;

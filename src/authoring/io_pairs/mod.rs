@@ -1,11 +1,17 @@
 //! A program kata from pairs of input and output files.
 
+mod package;
+mod prompts;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use self::package::Package;
+pub use self::prompts::Reference;
+use self::prompts::remove_prompts;
 use super::import::Conversion;
 use super::yaml_writer::Mapping;
 use crate::error::{AuthoringError, Error, Result, WithPath};
@@ -19,6 +25,25 @@ const HIDDEN_DIRECTORY: &str = "secret";
 struct FilePair {
     inputs: Vec<PathBuf>,
     outputs: Vec<PathBuf>,
+}
+
+struct PairCase {
+    name: String,
+    stdin: String,
+    stdout: String,
+    /// The keys that say how the output is compared.
+    comparison: Mapping,
+}
+
+impl PairCase {
+    fn to_input_mapping(&self) -> Mapping {
+        let is_hidden = self.name.rsplit('/').skip(1).any(|part| part.eq_ignore_ascii_case(HIDDEN_DIRECTORY));
+        Mapping::default().with_text("name", &self.name).with_flag("hidden", is_hidden).with_text("stdin", &self.stdin)
+    }
+
+    fn to_mapping(&self) -> Mapping {
+        self.to_input_mapping().with_text("stdout", &self.stdout).with_entries(self.comparison.clone())
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +60,7 @@ enum SkipReason {
     Unreadable(PathBuf, std::io::Error),
 }
 
-pub fn import_io_pairs(directory: &Path) -> Result<Conversion> {
+pub fn import_io_pairs(directory: &Path, reference: Option<Reference>) -> Result<Conversion> {
     let canonical_path = directory.canonicalize().with_path(directory)?;
     let name = directory.file_name().or(canonical_path.file_name()).unwrap_or_default().to_string_lossy().into_owned();
     if name.is_empty() || name.starts_with('.') {
@@ -44,18 +69,36 @@ pub fn import_io_pairs(directory: &Path) -> Result<Conversion> {
     let mut conversion = Conversion::new(directory, "a directory with pairs such as 1.in and 1.out, or 1.in and 1.ans");
     let mut pairs: Vec<_> = collect_pairs(directory)?.into_iter().collect();
     pairs.sort_by_cached_key(|(stem, _)| build_sort_key(stem));
-    let mut cases = Vec::new();
-    for (stem, pair) in pairs {
-        match read_text(&pair.inputs, ".in").and_then(|stdin| Ok((stdin, read_text(&pair.outputs, ".out or .ans")?))) {
-            Ok((stdin, stdout)) => {
-                let is_hidden = stem.rsplit('/').skip(1).any(|part| part.eq_ignore_ascii_case(HIDDEN_DIRECTORY));
-                let case = Mapping::default().with_text("name", stem).with_flag("hidden", is_hidden);
-                cases.push(case.with_text("stdin", stdin).with_text("stdout", stdout));
+    let (mut cases, mut limits) = (Vec::new(), Mapping::default());
+    for (stem, mut pair) in pairs {
+        let input_path = canonical_path.join(format!("{stem}.in"));
+        let mut comparison = Mapping::default();
+        if let Some(package) = Package::find(&input_path, &canonical_path)? {
+            if !package.is_test_case(&input_path) {
+                continue;
             }
+            (limits, comparison) = (package.convert_limits(), package.convert_validator_flags(&input_path)?);
+            // A package's `.out` file is only an illustration for the statement.
+            let is_answer =
+                |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ans"));
+            if pair.outputs.iter().any(is_answer) {
+                pair.outputs.retain(is_answer);
+            }
+        }
+        match read_text(&pair.inputs, ".in").and_then(|stdin| Ok((stdin, read_text(&pair.outputs, ".out or .ans")?))) {
+            Ok((stdin, stdout)) => cases.push(PairCase { name: stem, stdin, stdout, comparison }),
             Err(reason) => conversion.record_skipped_case(&stem, reason),
         }
     }
-    conversion.add_kata(name, Mapping::default().with_flag("program", true), cases);
+    let mut header = Mapping::default().with_flag("program", true).with_entries(limits);
+    if let Some(reference) = reference.filter(|_| !cases.is_empty()) {
+        cases = remove_prompts(reference, &header, cases, &mut conversion)?;
+    }
+    if cases.windows(2).all(|pair| pair[0].comparison == pair[1].comparison) {
+        let comparisons = cases.iter_mut().map(|case| std::mem::take(&mut case.comparison));
+        header = header.with_entries(comparisons.reduce(|first, _| first).unwrap_or_default());
+    }
+    conversion.add_kata(name, header, cases.iter().map(PairCase::to_mapping).collect());
     Ok(conversion)
 }
 
@@ -89,7 +132,7 @@ fn read_text(paths: &[PathBuf], extensions: &'static str) -> Result<String, Skip
         }
         let bytes = fs::read(path).map_err(|error| SkipReason::Unreadable(path.clone(), error))?;
         let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
-        if has_invalid_bytes { Err(SkipReason::InvalidEncoding(path.clone())) } else { Ok(text.replace("\r\n", "\n")) }
+        if has_invalid_bytes { Err(SkipReason::InvalidEncoding(path.clone())) } else { Ok(normalize_line_ends(&text)) }
     };
     let (first_path, other_paths) = paths.split_first().ok_or(SkipReason::MissingFile(extensions))?;
     let text = read_file(first_path)?;
@@ -99,4 +142,13 @@ fn read_text(paths: &[PathBuf], extensions: &'static str) -> Result<String, Skip
         }
     }
     Ok(text)
+}
+
+/// In a text whose lines end with line feeds, a carriage return inside a line is part of the output.
+fn normalize_line_ends(text: &str) -> String {
+    let lines = text.split('\n').map(|line| line.trim_end_matches('\r'));
+    match text.trim_end().contains('\n') {
+        true => lines.collect::<Vec<_>>().join("\n"),
+        false => text.replace("\r\n", "\n").replace('\r', "\n"),
+    }
 }
