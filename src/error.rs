@@ -146,8 +146,8 @@ pub enum Error {
         /// How many shards there are.
         shard_count: usize,
     },
-    /// `--format gradescope` was used for a class.
-    #[error("--format gradescope describes one student, not {student_count}; use --submission or --student")]
+    /// A format for one student was used for a class.
+    #[error("this --format describes one student, not {student_count}; use --submission or --student")]
     NotOneStudent {
         /// How many students were graded.
         student_count: usize,

@@ -17,7 +17,8 @@ use crate::text::format_count;
 pub fn run_grade(arguments: GradeArguments) -> Result<ExitCode> {
     let GradeArguments { course, solutions, submission, katas, students, jobs, shard, update, outputs } = arguments;
     let is_full_run = submission.is_none() && katas.is_empty() && students.is_empty() && shard.is_none();
-    let prepared_outputs = outputs.prepare_outputs(is_full_run || update)?;
+    let mut prepared_outputs = outputs.prepare_outputs(is_full_run || update)?;
+    prepared_outputs.submission_path.clone_from(&submission);
     let default_options = course.to_options(solutions);
     let options = Options {
         is_one_submission: submission.is_some(),

@@ -58,7 +58,7 @@ pub fn report_load_error(
             builder.fail_all_cases(Verdict::Ungraded, &cause)
         }
         (LoadError::Compile(cause), _) => {
-            builder.result.line = (*detail == Detail::Sources).then(|| find_load_error_line(choice)).flatten();
+            builder.result.line = (*detail == Detail::Sources).then(|| find_load_error_line(choice, &cause)).flatten();
             builder.fail_all_cases(Verdict::LoadError, &cause)
         }
         (LoadError::SymbolNotFound(names), _) => {

@@ -21,13 +21,15 @@ pub fn format_score(score: Option<Points>, max_score: Points) -> String {
     }
 }
 
-/// One line of prose for each adjustment, such as `6 → 4.8: late penalty of 20% of the total`.
+/// One line of prose for each adjustment, such as `6 → 4.8: late penalty of 20% of the total`. One that leaves
+/// the score as it was has only its reason.
 pub fn describe_adjustments(raw_score: Option<Points>, adjustments: &[Adjustment]) -> Vec<String> {
     let format_points =
         |score: Option<Points>| score.map_or("ungraded".to_owned(), |score| score.round_for_display().to_string());
     let previous_scores = [raw_score].into_iter().chain(adjustments.iter().map(|adjustment| adjustment.score));
     let describe_adjustment = |(previous_score, Adjustment { reason, score, .. }): (_, &Adjustment)| {
-        format!("{} → {}: {reason}", format_points(previous_score), format_points(*score))
+        let [previous_text, text] = [previous_score, *score].map(format_points);
+        if previous_text == text { reason.clone() } else { format!("{previous_text} → {text}: {reason}") }
     };
     previous_scores.zip(adjustments).map(describe_adjustment).collect()
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::feedback::{Feedback, KataFeedback};
 use super::json::write_json;
-use super::markup::{StyledText, format_prose_line};
+use super::markup::format_prose_line;
 use super::sink::Sink;
 use crate::results::{Points, Verdict};
 
@@ -68,15 +68,8 @@ impl Test {
 }
 
 pub fn write_report(feedback: &Feedback, out: &mut Sink) -> io::Result<()> {
-    let format_prose = |text: &str| StyledText::from_prose(text).to_plain_text();
     let mut paragraphs: Vec<_> = feedback.score.is_none().then(|| PENDING_MESSAGE.to_owned()).into_iter().collect();
-    paragraphs.extend(feedback.adjustments.iter().map(String::as_str).chain(feedback.comment).map(format_prose));
-    for kata in &feedback.katas {
-        let note_lines =
-            kata.adjustments.iter().chain(kata.notes).map(String::as_str).chain(kata.comment).map(format_prose);
-        let note_lines = kata.cause.map(StyledText::to_plain_text).into_iter().chain(note_lines);
-        paragraphs.extend(note_lines.map(|note_line| format!("{}: {note_line}", format_prose_line(kata.name))));
-    }
+    paragraphs.extend(feedback.list_remarks());
     if feedback.has_hidden_cases() {
         paragraphs.push("Some cases are hidden until grades are published.".to_owned());
     }
@@ -95,21 +88,12 @@ fn list_tests(kata: &KataFeedback) -> impl Iterator<Item = Test> {
     let hint_case_index = failures.min_by_key(|(_, case)| case.is_hidden).map(|(index, _)| index);
     kata.cases.iter().enumerate().map(move |(index, case)| {
         let has_passed = case.verdict == Verdict::Pass;
-        let kata_hints = kata.hints.iter().map(String::as_str).filter(|_| hint_case_index == Some(index));
-        let hints = case
-            .hint
-            .into_iter()
-            .chain(kata_hints)
-            .map(|hint| format!("hint: {}", StyledText::from_prose(hint).to_plain_text()));
-        let verdict = (!has_passed).then(|| case.verdict.label().to_owned());
-        let lines: Vec<_> =
-            verdict.into_iter().chain(case.message.map(StyledText::to_plain_text)).chain(hints).collect();
         Test {
             name: format!("{}: {}", format_prose_line(kata.name), format_prose_line(case.name)),
             score: case.score,
             max_score: case.score.and(Some(case.max_score)),
             status: if has_passed { "passed" } else { "failed" },
-            output: lines.join("\n"),
+            output: case.describe_failure(kata.hints.iter().filter(|_| hint_case_index == Some(index))),
             visibility: if case.is_hidden { "after_published" } else { "visible" },
         }
     })

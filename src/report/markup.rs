@@ -69,6 +69,8 @@ impl<'a> StyledText<'a> {
                 b'+' => "actual",
                 b'q' => "quoted",
                 b't' => return StyledLine { css_class: "prose", spans: split_code_spans(&line) },
+                // The marker under a compiler's quotation of the source.
+                _ if line.trim_start_matches([' ', '\t', '|', '~', '-']).starts_with('^') => "code caret",
                 _ => "code",
             };
             StyledLine { css_class, spans: vec![line.into_owned()] }

@@ -1,4 +1,4 @@
-//! The views of a run's results: terminal, JSON, CSV, JUnit, Gradescope, HTML and gradebooks.
+//! The views of a run's results: terminal, JSON, CSV, JUnit, autograders' formats, HTML and gradebooks.
 
 mod attention;
 mod class_page;
@@ -7,6 +7,7 @@ mod csv;
 mod directory;
 mod feedback;
 mod format;
+mod github;
 mod gradebook;
 mod gradescope;
 mod json;
@@ -15,6 +16,7 @@ mod markup;
 mod merge;
 mod outcome;
 mod outputs;
+mod prairielearn;
 mod sink;
 mod table;
 

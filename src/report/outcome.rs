@@ -1,6 +1,6 @@
 //! The outcome of one student's kata, and class statistics for each kata.
 
-use crate::results::{KataResult, Points, Results, Verdict};
+use crate::results::{KataResult, NearMiss, Points, Results, StudentResult, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Outcome {
@@ -75,8 +75,16 @@ pub struct KataStats<'a> {
 
 impl KataStats<'_> {
     pub fn format_mean(&self) -> String {
-        self.mean_percent.map_or("–".to_owned(), |percent| format!("{percent:.0}%"))
+        // Only full scores show as 100%.
+        let limit_rounding = |percent: f64| if percent < 100.0 - 1e-6 { percent.min(99.0) } else { percent };
+        self.mean_percent.map_or("–".to_owned(), |percent| format!("{:.0}%", limit_rounding(percent)))
     }
+}
+
+/// The columns of a table of `katas`, whose counts add up to the class. Ungraded work has one only if there is any.
+pub fn list_counted_outcomes(katas: &[KataStats]) -> Vec<Outcome> {
+    let has_ungraded = katas.iter().any(|kata| kata.outcome_counts.get(Outcome::Ungraded) > 0);
+    Outcome::ALL.into_iter().filter(|outcome| *outcome != Outcome::Ungraded || has_ungraded).collect()
 }
 
 /// The lowest mean score first.
@@ -94,4 +102,16 @@ pub fn rank_katas(results: &Results) -> Vec<KataStats<'_>> {
         .collect();
     ranking.sort_by(|a, b| a.mean_percent.unwrap_or(f64::MAX).total_cmp(&b.mean_percent.unwrap_or(f64::MAX)));
     ranking
+}
+
+/// The reason to review the zero that `student` has for `kata`, unless the teacher has set that score or the total.
+pub fn find_review_reason(student: &StudentResult, kata: &KataResult) -> Option<&'static str> {
+    match kata.near_miss {
+        _ if kata.score != Some(Points(0.0)) || kata.is_overridden() || student.is_overridden() => None,
+        Some(NearMiss::MisspelledName) => Some("misspelled name"),
+        Some(NearMiss::UnreachableDefinition) => Some("defined, but cannot be called"),
+        Some(NearMiss::PrintedResult) => Some("prints the result instead of returning it"),
+        None if !kata.adjustments.is_empty() => Some("fails a required case"),
+        None => kata.cases.iter().any(|case| case.verdict == Verdict::LoadError).then_some("syntax or compile error"),
+    }
 }

@@ -9,7 +9,7 @@ use super::directory::{EditBackup, ReportDirectory, StagedReport, get_feedback_p
 use super::feedback::{Feedback, FeedbackArchive, Outline, RenderedFeedback};
 use super::gradebook::Gradebook;
 use super::sink::{Sink, write_stderr, write_stdout};
-use super::{class_page, csv, gradescope, json, junit, table};
+use super::{class_page, csv, github, gradescope, json, junit, prairielearn, table};
 use crate::course::Roster;
 use crate::error::{Error, Result};
 use crate::results::Results;
@@ -46,6 +46,10 @@ enum Format {
     Junit,
     /// One student's results.json for a Gradescope autograder
     Gradescope,
+    /// One student's results.json for a PrairieLearn external grader
+    Prairielearn,
+    /// One student's feedback as GitHub Actions annotations, with a summary in $GITHUB_STEP_SUMMARY
+    Github,
 }
 
 /// Outputs that have been validated and wait for the results.
@@ -53,6 +57,8 @@ pub struct PreparedOutputs {
     format: Format,
     directory: Option<ReportDirectory>,
     gradebook: Option<Gradebook>,
+    /// The value of `--submission`.
+    pub submission_path: Option<PathBuf>,
 }
 
 impl Outputs {
@@ -62,15 +68,17 @@ impl Outputs {
         let gradebook = gradebook.transpose()?;
         let directory =
             self.out.as_deref().map(|path| ReportDirectory::open(path, can_replace_full_report, gradebook.is_some()));
-        Ok(PreparedOutputs { format: self.format, directory: directory.transpose()?, gradebook })
+        Ok(PreparedOutputs { format: self.format, directory: directory.transpose()?, gradebook, submission_path: None })
     }
 
     /// Reports a failure to grade, in a format that needs a document even then.
     pub fn write_failure(&self) {
-        if self.format == Format::Gradescope {
-            // The caller is already reporting an error, on standard error.
-            let _ = write_stdout(gradescope::write_failure);
-        }
+        // The caller is already reporting an error, on standard error.
+        let _ = match self.format {
+            Format::Gradescope => write_stdout(gradescope::write_failure),
+            Format::Prairielearn => write_stdout(prairielearn::write_failure),
+            _ => Ok(()),
+        };
     }
 
     /// Whether any output shows more of a case than its score.
@@ -119,14 +127,26 @@ impl PreparedOutputs {
             (Format::Json, _) => write_stdout(|out| json::write_json(results, out)),
             (Format::Csv, _) => write_stdout(|out| csv::write_grades(results, out)),
             (Format::Junit, _) => write_stdout(|out| junit::write_report(results, out)),
-            // Gradescope needs exactly one document, and the caller handles an error by calling `write_failure`.
-            (Format::Gradescope, _) if save_result.is_err() => Ok(()),
+            // These need exactly one document, and the caller handles an error by calling `write_failure`.
+            (Format::Gradescope | Format::Prairielearn, _) if save_result.is_err() => Ok(()),
             (Format::Gradescope, [student]) => {
                 write_stdout(|out| gradescope::write_report(&Feedback::new(results, student), out))
             }
-            (Format::Gradescope, students) => Err(Error::NotOneStudent { student_count: students.len() }),
+            (Format::Prairielearn, [student]) => {
+                let feedback = Feedback::new(results, student).without_hidden_names();
+                if prairielearn::is_score_capped(&feedback) {
+                    write_note("note", &format!("{} scores above the maximum, and is capped at 100%", student.id));
+                }
+                write_stdout(|out| prairielearn::write_report(&feedback, out))
+            }
+            (Format::Github, [student]) => github::write_report(
+                &Feedback::new(results, student).without_hidden_names(),
+                self.submission_path.as_deref(),
+            ),
+            (_, students) => Err(Error::NotOneStudent { student_count: students.len() }),
         };
-        if matches!(self.format, Format::Csv | Format::Gradescope) {
+        // In GitHub Actions, standard error is part of the log that the student reads.
+        if matches!(self.format, Format::Csv | Format::Gradescope | Format::Prairielearn) {
             // These formats have no field for the reasons behind a blank score.
             write_stderr(|out| table::write_attention(results, out));
         }

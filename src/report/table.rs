@@ -6,7 +6,7 @@ use comfy_table::{CellAlignment, LineStyle, Table, presets};
 
 use super::attention;
 use super::format::{format_list, format_score, list_kata_names};
-use super::outcome::{Outcome, OutcomeCounts, rank_katas};
+use super::outcome::{Outcome, OutcomeCounts, list_counted_outcomes, rank_katas};
 use super::sink::Sink;
 use crate::results::{Points, Results, StudentResult};
 use crate::text::{escape_control_chars, escape_line, format_count, truncate_chars};
@@ -112,9 +112,9 @@ fn list_hardest_kata_columns(results: &Results) -> Vec<Column> {
         Column::new_label("hardest katas", &katas, |kata| kata.name),
         Column::new("mean", &katas, |kata| kata.format_mean()),
     ];
-    let outcomes = [Outcome::Solved, Outcome::Incorrect, Outcome::NotLoading, Outcome::NotAttempted];
     columns.extend(
-        outcomes
+        list_counted_outcomes(&katas)
+            .into_iter()
             .map(|outcome| Column::new(outcome.label(), &katas, |kata| kata.outcome_counts.get(outcome).to_string())),
     );
     columns

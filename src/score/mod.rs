@@ -10,4 +10,5 @@ mod verify;
 
 pub use apply::apply_policy;
 pub use changes::ScoreSnapshot;
+pub use totals::compute_recoverable_points;
 pub use verify::verify_results;

@@ -4,6 +4,9 @@ use crate::course::{KataPolicy, Policy, StudentPolicy};
 use crate::results::{Adjustment, AdjustmentKind, KataResult, Points, StudentResult};
 use crate::text::format_count;
 
+/// Stored scores that differ by less are equal.
+pub const TOLERANCE: f64 = 1e-6;
+
 pub fn score_student(student: &mut StudentResult, policy: &Policy, overrides: &StudentPolicy) {
     let mut scores: Vec<_> = student.katas.iter_mut().map(score_kata).collect();
     let raw_score: Option<Points> = scores.iter().copied().sum();
@@ -97,4 +100,37 @@ pub fn sum_best_scores(points: impl Iterator<Item = Points>, count: usize) -> Po
     let mut points: Vec<_> = points.collect();
     points.sort_by(|a, b| b.0.total_cmp(&a.0));
     points.into_iter().take(count).sum()
+}
+
+/// How much the total before any late penalty would rise if the katas `kata_indices` had full scores.
+pub fn compute_recoverable_points(student: &StudentResult, kata_indices: &[usize]) -> Points {
+    let scores = [student.raw_score].into_iter().chain(student.adjustments.iter().map(|adjustment| adjustment.score));
+    let is_forfeited = scores.zip(&student.adjustments).any(|(previous_score, adjustment)| {
+        adjustment.kind == AdjustmentKind::LatePenalty
+            && adjustment.score == Some(Points(0.0))
+            && previous_score > adjustment.score
+    });
+    if student.is_overridden() || is_forfeited {
+        return Points(0.0);
+    }
+    let best_kata_count = find_best_kata_count(student);
+    let sum_scores = |solved_indices: &[usize]| {
+        let get_score =
+            |(index, kata): (usize, &KataResult)| match solved_indices.contains(&index) && !kata.is_overridden() {
+                true => kata.max_score,
+                false => kata.score.unwrap_or_default(),
+            };
+        sum_best_scores(student.katas.iter().enumerate().map(get_score), best_kata_count).0
+    };
+    [Points(sum_scores(kata_indices) - sum_scores(&[]))].into_iter().sum()
+}
+
+/// The `count_best` that gives the stored maximum of `student`, or else the number of katas.
+pub fn find_best_kata_count(student: &StudentResult) -> usize {
+    let has_count_best = student.adjustments.iter().any(|adjustment| adjustment.kind == AdjustmentKind::CountBest);
+    let gives_max_score = |count: &usize| {
+        (sum_best_scores(student.katas.iter().map(|kata| kata.max_score), *count).0 - student.max_score.0).abs()
+            < TOLERANCE
+    };
+    (1..student.katas.len()).take_while(|_| has_count_best).find(gives_max_score).unwrap_or(student.katas.len())
 }

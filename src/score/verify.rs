@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::totals::{sum_best_scores, sum_case_scores};
+use super::totals::{TOLERANCE, find_best_kata_count, sum_best_scores, sum_case_scores};
 use crate::error::ReportError;
 use crate::results::{Adjustment, AdjustmentKind, KataResult, Points, Results, StudentResult, Verdict};
-
-const TOLERANCE: f64 = 1e-6;
 
 pub fn verify_results(results: &Results) -> Result<(), ReportError> {
     let mut ids = HashSet::new();
@@ -51,17 +49,8 @@ fn verify_kata(id: &str, kata: &KataResult) -> Result<(), ReportError> {
 
 fn verify_student(student: &StudentResult) -> Result<(), ReportError> {
     let describe_subject = || format!("student `{}`", student.id);
-    let has_count_best = student.adjustments.iter().any(|adjustment| adjustment.kind == AdjustmentKind::CountBest);
-    let sum_max_scores = |count| sum_best_scores(student.katas.iter().map(|kata| kata.max_score), count);
-    let matches_stored_max_score = |sum: &Points| (sum.0 - student.max_score.0).abs() < TOLERANCE;
-    let max_score =
-        (1..if has_count_best { student.katas.len() } else { 0 }).map(sum_max_scores).find(matches_stored_max_score);
-    verify_score_field(
-        "max_score",
-        Some(student.max_score),
-        max_score.or(Some(sum_max_scores(usize::MAX))),
-        describe_subject,
-    )?;
+    let max_score = sum_best_scores(student.katas.iter().map(|kata| kata.max_score), find_best_kata_count(student));
+    verify_score_field("max_score", Some(student.max_score), Some(max_score), describe_subject)?;
     let get_score_before_overrides = |kata: &KataResult| match kata.adjustments.first() {
         Some(adjustment) if adjustment.kind == AdjustmentKind::RequiredCase => adjustment.score,
         _ => sum_case_scores(kata),

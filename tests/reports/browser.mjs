@@ -59,8 +59,9 @@ const observations = {};
 const actions = {
   async openPage(file, width = 1280, height = 900) {
     await sendSessionCommand("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+    const [path, fragment = ""] = file.split(/(?=#)/);
     const loadEvent = waitForMessage("Page.loadEventFired");
-    await sendSessionCommand("Page.navigate", { url: pathToFileURL(join(reportDirectory, file)).href });
+    await sendSessionCommand("Page.navigate", { url: pathToFileURL(join(reportDirectory, path)).href + fragment });
     await loadEvent;
   },
   async pressKeys(...keys) {
@@ -71,13 +72,15 @@ const actions = {
     }
   },
   typeText: (text) => sendSessionCommand("Input.insertText", { text }),
-  async click(selector) {
+  async click(selector, clickCount = 1) {
     const element = `document.querySelector(${JSON.stringify(selector)})`;
     const boundingBox = await evaluateExpression(`${element}.scrollIntoView({block: "center"}), ${element}.getBoundingClientRect().toJSON()`);
-    await actions.clickAt(boundingBox.x + boundingBox.width / 2, boundingBox.y + boundingBox.height / 2);
+    for (let count = 1; count <= clickCount; count++) {
+      await actions.clickAt(boundingBox.x + boundingBox.width / 2, boundingBox.y + boundingBox.height / 2, count);
+    }
   },
-  async clickAt(x, y) {
-    const event = { x, y, button: "left", clickCount: 1 };
+  async clickAt(x, y, clickCount = 1) {
+    const event = { x, y, button: "left", clickCount };
     for (const type of ["mousePressed", "mouseReleased"]) await sendSessionCommand("Input.dispatchMouseEvent", { type, ...event });
   },
   async readText(name, selector) {

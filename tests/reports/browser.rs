@@ -9,12 +9,12 @@ use crate::formats::{INJECTION_PAYLOADS, create_injection_report};
 use crate::generated::{ERROR_LINE, create_large_report};
 use crate::{DOUBLE_KATA, INCORRECT_SOLUTION, assert_contains, create_course_with_mixed_verdicts};
 
-const ROW_IDS_SCRIPT: &str = "[...document.querySelectorAll('#grid tbody th')].map((cell) => cell.firstChild.data)";
-const DIALOG_CLOSED_SCRIPT: &str = "!document.querySelector('dialog').open && !location.hash.includes('open')";
-const NO_OVERFLOW_SCRIPT: &str = "document.documentElement.scrollWidth <= innerWidth";
+pub const ROW_IDS_SCRIPT: &str = "[...document.querySelectorAll('#grid tbody th')].map((cell) => cell.firstChild.data)";
+pub const DIALOG_CLOSED_SCRIPT: &str = "!document.querySelector('dialog').open && !location.hash.includes('open')";
+pub const NO_OVERFLOW_SCRIPT: &str = "document.documentElement.scrollWidth <= innerWidth";
 
 /// Runs the steps of `browser.mjs`. No page may log an error, open an alert or fetch anything.
-fn run_browser_steps(course: &Course, steps: Value) -> Value {
+pub fn run_browser_steps(course: &Course, steps: Value) -> Value {
     let driver = get_repository_path("tests/reports/browser.mjs");
     let directories = ["report", "profile"].map(|directory| course.get_path(directory));
     let output = Command::new("node").arg(driver).args(directories).arg(steps.to_string()).output().unwrap();
@@ -25,14 +25,14 @@ fn run_browser_steps(course: &Course, steps: Value) -> Value {
 }
 
 /// An expression for whether nothing covers or clips the centre of the element.
-fn build_visibility_check(selector: &str) -> String {
+pub fn build_visibility_check(selector: &str) -> String {
     format!(
         "{{ const element = document.querySelector('{selector}'), box = element.getBoundingClientRect();
             element.contains(document.elementFromPoint(box.x + Math.min(box.width, 200) / 2, box.y + box.height / 2)) }}"
     )
 }
 
-fn get_first_text(observations: &Value) -> &str {
+pub fn get_first_text(observations: &Value) -> &str {
     observations[0].as_str().unwrap()
 }
 

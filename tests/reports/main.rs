@@ -1,5 +1,6 @@
 //! Intake and reports, through the real binary.
 
+mod autograders;
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
@@ -12,6 +13,7 @@ mod generated;
 mod gradebook;
 mod gradescope;
 mod intake;
+mod pages;
 mod policy;
 mod regrades;
 mod shards;

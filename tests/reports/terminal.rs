@@ -41,7 +41,7 @@ fn many_katas_are_summarised_within_the_terminals_width() {
     let table = render_table(100);
     assert_contains(&table, "student name total late solved partly solved failed not attempted ungraded\n");
     assert_contains(&table, "s001 Sample 1 220.8/400 late 23 2 5 10 0\n");
-    assert_contains(&table, "hardest katas mean solved wrong not loading not attempted\n");
+    assert_contains(&table, "hardest katas mean solved partly solved wrong not loading not attempted");
     assert_contains(&render_table(80), "s001 220.8/400 late 23 2 5 10 0\n");
     assert_contains(&render_table(40), "220.8/400");
     assert_contains(&render_table(1000), "total late anagrams balanced_brackets");

@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::report::directory::get_feedback_path;
 use crate::report::format::describe_adjustments;
 use crate::report::markup::{StyledText, escape_block, format_prose_line, get_css_class, get_symbol};
-use crate::report::outcome::Outcome;
+use crate::report::outcome::{Outcome, find_review_reason};
 use crate::report::sink::Sink;
-use crate::results::{KataResult, NearMiss, Points, Results, StudentResult, Verdict};
+use crate::results::{KataResult, Points, Results, StudentResult, Verdict};
 use crate::text::escape_line;
 
 const VERDICTS: [Verdict; 11] = [
@@ -157,11 +157,11 @@ impl<'a> Interner<'a> {
             adjusted: student.score != student.raw_score && !student.adjustments.is_empty(),
             feedback: get_feedback_path(&student.id, "html"),
             remarks: self.intern_remarks(describe_adjustments(student.raw_score, &student.adjustments), &remark_lists),
-            results: student.katas.iter().map(|kata| self.convert_kata(kata)).collect(),
+            results: student.katas.iter().map(|kata| self.convert_kata(student, kata)).collect(),
         }
     }
 
-    fn convert_kata(&mut self, kata: &'a KataResult) -> StudentKata<'a> {
+    fn convert_kata(&mut self, student: &StudentResult, kata: &'a KataResult) -> StudentKata<'a> {
         let mut failures = BTreeMap::new();
         for (index, case) in
             kata.cases.iter().enumerate().filter(|(_, case)| kata.cause.is_none() && case.verdict != Verdict::Pass)
@@ -183,7 +183,7 @@ impl<'a> Interner<'a> {
             outcome: Outcome::from_result(kata) as usize,
             symbols: kata.cases.iter().map(|case| get_symbol(&case.verdict)).collect(),
             adjusted: !kata.adjustments.is_empty(),
-            review: find_review_reason(kata),
+            review: find_review_reason(student, kata),
             file: kata.file.as_deref().map(escape_line),
             source: kata.source.as_deref().map(|source| self.intern_source(source)),
             line: kata.line,
@@ -191,18 +191,6 @@ impl<'a> Interner<'a> {
             remarks: self.intern_remarks(describe_adjustments(kata.raw_score, &kata.adjustments), &remark_lists),
             failures,
         }
-    }
-}
-
-/// The reason to flag this zero score for review, if any.
-fn find_review_reason(kata: &KataResult) -> Option<&'static str> {
-    match kata.near_miss {
-        _ if kata.score != Some(Points(0.0)) || kata.is_overridden() => None,
-        Some(NearMiss::MisspelledName) => Some("misspelled name"),
-        Some(NearMiss::UnreachableDefinition) => Some("defined, but cannot be called"),
-        Some(NearMiss::PrintedResult) => Some("prints the result instead of returning it"),
-        None if !kata.adjustments.is_empty() => Some("fails a required case"),
-        None => kata.cases.iter().any(|case| case.verdict == Verdict::LoadError).then_some("syntax or compile error"),
     }
 }
 

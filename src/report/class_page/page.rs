@@ -9,14 +9,14 @@ use super::statistics::{MistakeGroup, PassRate, ScoreStats, group_mistakes, rank
 use crate::report::attention;
 use crate::report::format::list_kata_names;
 use crate::report::markup::{BASE_STYLE, split_prose};
-use crate::report::outcome::{KataStats, Outcome, rank_katas};
+use crate::report::outcome::{KataStats, find_review_reason, list_counted_outcomes, rank_katas};
 use crate::report::sink::Sink;
 use crate::results::Results;
 use crate::text::{escape_line, format_count};
 
 const STYLE: &str = include_str!("../templates/class.css");
 /// In dependency order.
-const SCRIPT_MODULES: [&str; 9] = [
+const SCRIPT_MODULES: [&str; 10] = [
     include_str!("script/dom.js"),
     include_str!("script/data.js"),
     include_str!("script/state.js"),
@@ -24,12 +24,12 @@ const SCRIPT_MODULES: [&str; 9] = [
     include_str!("script/rows.js"),
     include_str!("script/grid.js"),
     include_str!("script/keyboard.js"),
+    include_str!("script/groups.js"),
     include_str!("script/dialog.js"),
     include_str!("script/main.js"),
 ];
 /// With more katas, their ranking fills its panel, and the cases move below the grid.
 const MAX_KATAS_BESIDE_CASES: usize = 3;
-const EXPANDED_GROUP_COUNT: usize = 5;
 const EXPANDED_STUDENT_COUNT: usize = 12;
 /// The grid has every case; the list has only this many, by ascending pass rate.
 const MAX_PASS_RATES: usize = 500;
@@ -79,6 +79,12 @@ pub fn write_page(results: &Results, upload_notes: &[(&str, &str)], out: &mut Si
 impl Page<'_> {
     fn count_late_students(&self) -> usize {
         self.results.students.iter().filter(|student| student.late == Some(true)).count()
+    }
+
+    fn count_zeros_to_review(&self) -> usize {
+        let katas =
+            self.results.students.iter().flat_map(|student| student.katas.iter().map(move |kata| (student, kata)));
+        katas.filter_map(|(student, kata)| find_review_reason(student, kata)).count()
     }
 
     fn list_subjects(entry: &attention::Entry) -> Vec<(usize, Option<usize>)> {

@@ -1,12 +1,13 @@
 //! Class statistics: the score distribution, each case's pass rate, and groups with identical wrong answers.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::report::markup::StyledText;
 use crate::results::{CaseResult, KataResult, Points, Results, Verdict};
 
 const BIN_COUNT: usize = 10;
+const MAX_CASE_HINTS: usize = 2;
 /// With fewer students, a low pass rate is weak evidence of a faulty case.
 const MIN_STUDENTS_TO_FLAG: usize = 3;
 
@@ -99,6 +100,7 @@ pub fn rank_cases(results: &Results) -> Vec<PassRate<'_>> {
 pub struct MistakeGroup<'a> {
     /// The first student's result.
     pub kata: &'a KataResult,
+    pub kata_index: usize,
     /// Each student's index, and the kata's.
     pub members: Vec<(usize, Option<usize>)>,
 }
@@ -106,6 +108,13 @@ pub struct MistakeGroup<'a> {
 impl MistakeGroup<'_> {
     pub fn list_failures(&self) -> impl Iterator<Item = &CaseResult> {
         self.kata.cases.iter().filter(|case| case.verdict.is_failure())
+    }
+
+    /// The distinct hints of the first failed cases that have any.
+    pub fn list_case_hints(&self) -> Vec<&str> {
+        let mut seen_hints = BTreeSet::new();
+        let hints = self.list_failures().filter_map(|case| case.hint.as_deref());
+        hints.filter(|hint| seen_hints.insert(*hint)).take(MAX_CASE_HINTS).collect()
     }
 
     pub fn find_example(&self) -> Option<StyledText<'_>> {
@@ -121,8 +130,11 @@ pub fn group_mistakes(results: &Results) -> Vec<MistakeGroup<'_>> {
     {
         for (kata_index, kata) in student.katas.iter().enumerate() {
             if let Some(answers_hash) = &kata.wrong_answers {
-                let group =
-                    groups.entry((kata_index, answers_hash)).or_insert(MistakeGroup { kata, members: Vec::new() });
+                let group = groups.entry((kata_index, answers_hash)).or_insert(MistakeGroup {
+                    kata,
+                    kata_index,
+                    members: Vec::new(),
+                });
                 group.members.push((student_index, Some(kata_index)));
             }
         }

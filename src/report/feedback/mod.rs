@@ -8,4 +8,4 @@ mod view;
 
 pub use archive::{FeedbackArchive, RenderedFeedback};
 pub use outline::Outline;
-pub use view::{Feedback, KataFeedback};
+pub use view::{CaseFeedback, Feedback, KataFeedback};

@@ -43,6 +43,8 @@ pub struct Section<'a> {
     pub failures: Vec<FailureGroup<'a>>,
     /// The names of the failed hidden cases, by verdict.
     pub hidden_failures: Vec<(Verdict, Vec<&'a str>)>,
+    /// What solving the katas would add to the total.
+    recoverable_points: Points,
 }
 
 /// Visible cases that fail in the same way.
@@ -65,8 +67,12 @@ impl<'a> Outline<'a> {
             unattempted_katas: Vec::new(),
         };
         feedback.katas.iter().for_each(|kata| outline.add_kata(kata));
-        outline.sections.sort_by(|a, b| {
-            a.get_priority_rank().cmp(&b.get_priority_rank()).then(b.sum_lost_points().total_cmp(&a.sum_lost_points()))
+        for section in &mut outline.sections {
+            section.recoverable_points = feedback.compute_recoverable_points(&section.katas);
+        }
+        let get_points = |section: &Section| section.recoverable_points.0;
+        (outline.sections).sort_by(|a, b| {
+            a.get_priority_rank().cmp(&b.get_priority_rank()).then(get_points(b).total_cmp(&get_points(a)))
         });
         outline
     }
@@ -74,7 +80,7 @@ impl<'a> Outline<'a> {
     fn add_kata(&mut self, kata: &'a KataFeedback<'a>) {
         let notes: Vec<_> =
             kata.notes.iter().map(String::as_str).filter(|note| !self.shared_notes.contains(note)).collect();
-        let has_remarks = |kata: &KataFeedback| !kata.adjustments.is_empty() || kata.comment.is_some();
+        let has_remarks = |kata: &KataFeedback| !kata.adjustments.is_empty();
         let has_same_cause = |section: &&mut Section| {
             let section_kata = section.get_first_kata();
             !section_kata.has_run
@@ -125,6 +131,7 @@ impl<'a> Section<'a> {
             notes,
             failures: group_failures(&visible_cases),
             hidden_failures: hidden_failures.into_iter().collect(),
+            recoverable_points: Points::default(),
         }
     }
 
@@ -143,18 +150,14 @@ impl<'a> Section<'a> {
         match kata.outcome {
             Outcome::Ungraded => 2,
             Outcome::Solved | Outcome::NotAttempted => 3,
-            _ if kata.is_overridden => 3,
+            _ if self.recoverable_points.0 <= 0.0 => 3,
             _ if !kata.has_run || kata.cases.iter().any(|case| case.is_required && case.is_failure()) => 0,
             _ => 1,
         }
     }
 
-    fn sum_lost_points(&self) -> f64 {
-        self.katas.iter().filter_map(|kata| Some(kata.max_score.0 - kata.score?.0)).sum()
-    }
-
     pub fn format_lost_points(&self) -> String {
-        let points = Points(self.sum_lost_points()).round_for_display();
+        let points = self.recoverable_points.round_for_display();
         format!("{points} point{}", if points.0 == 1.0 { "" } else { "s" })
     }
 

@@ -20,6 +20,7 @@ impl Outline<'_> {
         ];
         lines.extend(feedback.adjustments.iter().map(|adjustment| format_remark("Adjusted", adjustment)));
         lines.extend(feedback.comment.map(|comment| format_remark("Comment", comment)));
+        lines.extend(feedback.kata_comments.iter().map(|(label, comment)| format_remark(label, comment)));
         let priorities = self.list_priorities();
         lines.extend((!priorities.is_empty()).then(|| "\nFix first:".to_owned()));
         for (number, section) in (1..).zip(priorities) {
@@ -52,7 +53,6 @@ fn append_section(lines: &mut Vec<String>, section: &Section) {
     lines.extend(kata.file.map(|file| format!("File: {}", escape_line(file))));
     lines.push(escape_line(&section.describe_cases()).into_owned());
     lines.extend(kata.adjustments.iter().map(|adjustment| format_remark("Adjusted", adjustment)));
-    lines.extend(kata.comment.map(|comment| format_remark("Comment", comment)));
     lines.extend(section.notes.iter().map(|note| format_remark("Note", note)));
     lines.extend(kata.hints.iter().map(|hint| format_remark("Hint", hint)));
     lines.extend(kata.cause.map(|cause| format!("\n{}", indent_text(&cause.to_plain_text()))));

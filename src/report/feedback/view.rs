@@ -1,13 +1,16 @@
 //! What a student may see. Every output for students is made from this view and never from the full results.
 
 use crate::report::format::describe_adjustments;
-use crate::report::markup::StyledText;
+use crate::report::markup::{StyledText, format_prose_line};
 use crate::report::outcome::{Outcome, OutcomeCounts};
 use crate::results::{CaseResult, KataResult, Points, Results, StudentResult, Verdict};
+use crate::score::compute_recoverable_points;
 
 /// The real reason may name the teacher's files.
 const UNGRADED_MESSAGE: &str =
     "This work could not be graded automatically. It is not a zero: your teacher will review it.";
+
+const HIDDEN_CASE_NAME: &str = "hidden case";
 
 pub struct Feedback<'a> {
     pub recipient: String,
@@ -18,7 +21,10 @@ pub struct Feedback<'a> {
     /// Absent where an adjustment quotes it.
     pub comment: Option<&'a str>,
     pub outcome_counts: OutcomeCounts,
+    /// The teacher's comments on single katas, each after its label.
+    pub kata_comments: Vec<(String, &'a str)>,
     pub katas: Vec<KataFeedback<'a>>,
+    student: &'a StudentResult,
 }
 
 pub struct KataFeedback<'a> {
@@ -26,10 +32,11 @@ pub struct KataFeedback<'a> {
     pub title: Option<&'a str>,
     pub description: Option<&'a str>,
     pub file: Option<&'a str>,
+    /// The line of `file` at which loading failed, or else at which the target is defined.
+    pub line: Option<usize>,
     pub score: Option<Points>,
     pub max_score: Points,
     pub outcome: Outcome,
-    pub is_overridden: bool,
     pub adjustments: Vec<String>,
     /// Absent where an adjustment quotes it.
     pub comment: Option<&'a str>,
@@ -51,11 +58,18 @@ pub struct CaseFeedback<'a> {
     pub is_required: bool,
     pub message: Option<StyledText<'a>>,
     pub hint: Option<&'a str>,
+    /// The line of the kata's file at which the case failed.
+    pub line: Option<usize>,
 }
 
 impl<'a> Feedback<'a> {
     pub fn new(results: &'a Results, student: &'a StudentResult) -> Self {
+        let label_comment = |kata: &'a KataResult| {
+            Some((format!("Comment on {}", format_prose_line(&kata.kata)), kata.comment.as_deref()?))
+        };
         Self {
+            student,
+            kata_comments: student.katas.iter().filter_map(label_comment).collect(),
             recipient: student.name.as_ref().map_or(student.id.clone(), |name| format!("{name} ({})", student.id)),
             is_late: student.late == Some(true),
             score: student.score,
@@ -65,6 +79,37 @@ impl<'a> Feedback<'a> {
             outcome_counts: OutcomeCounts::new(&student.katas),
             katas: student.katas.iter().map(|kata| KataFeedback::new(results, student, kata)).collect(),
         }
+    }
+
+    /// For a platform that cannot withhold a test: hidden cases lose their names too.
+    pub fn without_hidden_names(mut self) -> Self {
+        for kata in &mut self.katas {
+            for case in kata.cases.iter_mut().filter(|case| case.is_hidden) {
+                let quoted_name = format!("the case \"{}\"", std::mem::replace(&mut case.name, HIDDEN_CASE_NAME));
+                kata.adjustments.iter_mut().for_each(|text| *text = text.replace(&quoted_name, "a hidden case"));
+            }
+        }
+        self
+    }
+
+    /// How many points the student would gain by solving `katas`.
+    pub fn compute_recoverable_points(&self, katas: &[&KataFeedback]) -> Points {
+        let is_selected = |index: &usize| katas.iter().any(|kata| kata.name == self.katas[*index].name);
+        compute_recoverable_points(self.student, &(0..self.katas.len()).filter(is_selected).collect::<Vec<_>>())
+    }
+
+    /// The adjustments, comments, causes and notes, as paragraphs of plain text.
+    pub fn list_remarks(&self) -> Vec<String> {
+        let format_prose = |text: &str| StyledText::from_prose(text).to_plain_text();
+        let mut remarks: Vec<_> =
+            self.adjustments.iter().map(String::as_str).chain(self.comment).map(format_prose).collect();
+        for kata in &self.katas {
+            let notes =
+                kata.adjustments.iter().chain(kata.notes).map(String::as_str).chain(kata.comment).map(format_prose);
+            let notes = kata.cause.map(StyledText::to_plain_text).into_iter().chain(notes);
+            remarks.extend(notes.map(|note| format!("{}: {note}", format_prose_line(kata.name))));
+        }
+        remarks
     }
 
     pub fn has_hidden_cases(&self) -> bool {
@@ -85,10 +130,10 @@ impl<'a> KataFeedback<'a> {
             title: kata_info.and_then(|kata_info| kata_info.title.as_deref()),
             description: kata_info.and_then(|kata_info| kata_info.description.as_deref()),
             file: kata.file.as_deref(),
+            line: kata.line,
             score: kata.score,
             max_score: kata.max_score,
             outcome: Outcome::from_result(kata),
-            is_overridden: kata.is_overridden(),
             adjustments: describe_adjustments(kata.raw_score, &kata.adjustments),
             comment: kata.comment.as_deref().filter(|_| !kata.is_overridden()),
             cause,
@@ -111,8 +156,22 @@ impl<'a> CaseFeedback<'a> {
             is_hidden: case.hidden,
             is_required: case.required,
             message: StyledText::from_message(case).filter(|_| is_shown),
+            line: case.line.filter(|_| is_shown),
             hint: case.hint.as_deref().filter(|_| is_shown),
         }
+    }
+
+    /// The verdict, the message and the hints of a case that did not pass, as plain text.
+    pub fn describe_failure<'h>(&'h self, other_hints: impl IntoIterator<Item = &'h String>) -> String {
+        let hints = self.hint.into_iter().chain(other_hints.into_iter().map(String::as_str));
+        let hints = hints.map(|hint| format!("hint: {}", StyledText::from_prose(hint).to_plain_text()));
+        let verdict = (self.verdict != Verdict::Pass).then(|| self.verdict.label().to_owned());
+        verdict
+            .into_iter()
+            .chain(self.message.map(StyledText::to_plain_text))
+            .chain(hints)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn is_failure(&self) -> bool {

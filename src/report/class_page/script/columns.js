@@ -1,5 +1,5 @@
 // The grid's columns: one per kata, or one per case of the selected kata.
-import { createStudentLabel, formatScore, getVerdict, isPass, isUngraded, katas, outcomes, roundPoints } from "./data.js";
+import { createStudentLabel, formatScore, getVerdict, isPass, isUngraded, katas, outcomes, roundScore } from "./data.js";
 import { createElement } from "./dom.js";
 import { state } from "./state.js";
 
@@ -43,7 +43,7 @@ function createKataColumn(kataIndex, isKataLink) {
   const { name, max } = katas[kataIndex];
   const cellClass = isKataLink && katas.length > MAX_WIDE_COLUMNS ? "square" : "wide";
   return {
-    id: `kata${kataIndex}`,
+    id: `kata:${name}`,
     label: name,
     className: cellClass,
     kataIndex,
@@ -53,7 +53,7 @@ function createKataColumn(kataIndex, isKataLink) {
       const { score, outcome, adjusted, review } = results[kataIndex];
       const [symbol, label, className] = outcomes[outcome];
       const isPartlySolved = className === "partial" && score !== null;
-      const squareText = isPartlySolved ? String(roundPoints(score, score < 10 ? 1 : 0)) : symbol;
+      const squareText = isPartlySolved ? String(roundScore(score, max, score < 10 ? 1 : 0)) : symbol;
       const wideText = `${symbol} ${["pass", "partial", "fail"].includes(className) ? formatScore(score, max) : label}`;
       const classNames = [cellClass, className, adjusted && "adjusted", review && "review"].filter(Boolean);
       const cell = createElement("td", classNames.join(" "), [cellClass === "square" ? squareText : wideText]);
@@ -69,7 +69,7 @@ function createCaseColumn(kataIndex, caseIndex) {
   /** @param {Student} student */
   const getSymbol = ({ results }) => results[kataIndex].symbols[caseIndex];
   return {
-    id: `case${caseIndex}`,
+    id: `case:${label}`,
     label,
     className: "square",
     kataIndex,

@@ -42,11 +42,15 @@ export const isPass = (symbol) => getVerdict(symbol)[2] === "pass";
 /** @param {string} symbol */
 export const isUngraded = (symbol) => getVerdict(symbol)[2] === "ungraded";
 
-/** @param {number} points @param {number} decimals */
-export const roundPoints = (points, decimals = 2) => Number(points.toFixed(decimals));
+/** A score below `max` is never rounded up to it. @param {number} score @param {number} max @param {number} decimals */
+export function roundScore(score, max, decimals = 2) {
+  const roundedScore = Number(score.toFixed(decimals));
+  const scale = 10 ** decimals;
+  return score < max && roundedScore >= Number(max.toFixed(2)) ? (Math.ceil(max * scale) - 1) / scale : roundedScore;
+}
 
 /** @param {number | null} score @param {number} max */
-export const formatScore = (score, max) => (score === null ? "ungraded" : `${roundPoints(score)}/${roundPoints(max)}`);
+export const formatScore = (score, max) => (score === null ? "ungraded" : `${roundScore(score, max)}/${roundScore(max, max)}`);
 
 /** @param {Student} student @returns {(Node | string)[]} */
 export function createStudentLabel({ id, name, late }) {

@@ -1,6 +1,7 @@
 // One student: a summary of every kata, or one kata's failures beside its source.
 import { createStudentLabel, formatScore, getVerdict, isPass, katas, outcomes, sources, students, texts } from "./data.js";
 import { createBadge, createButton, createElement, createLine, getElement } from "./dom.js";
+import { findGroup, showGroup } from "./groups.js";
 import { closeDialog, openDialog, state } from "./state.js";
 
 /**
@@ -65,7 +66,10 @@ function createCaseItem(result, caseIndex) {
 function createKataDetails(result) {
   const { name, max, cases } = katas[state.openKata];
   const visibleCaseIndices = [...cases.keys()].filter((index) => index === state.openCase || result.failures?.[index]);
+  const group = findGroup(state.openStudent, state.openKata);
+  const groupLabel = `One of ${group?.studentIndices.length} students with these wrong answers`;
   const failures = createElement("div", "", [
+    ...(group ? [createElement("p", "", [createButton("link group-link", [groupLabel], () => showGroup(group))])] : []),
     ...(result.remarks ?? []).map(createRemark),
     ...(result.cause === undefined ? [] : [createMessage(result.cause)]),
     createElement("ul", "cases", visibleCaseIndices.map((index) => createCaseItem(result, index))),
@@ -109,9 +113,17 @@ export function addDialogListeners() {
   // Escape closes the dialog natively, and the state follows.
   dialog.addEventListener("close", () => state.openStudent >= 0 && !dialog.open && closeDialog());
   // The content fills the dialog, so only the backdrop has the dialog itself as its target.
-  dialog.addEventListener("mousedown", ({ target, clientX }) => {
+  dialog.addEventListener("mousedown", ({ target, clientX, detail }) => {
     const { left, right } = dialog.getBoundingClientRect();
     const isOnScrollBar = clientX > left + dialog.clientWidth && clientX <= right;
-    if (target === dialog && !isOnScrollBar) closeDialog();
+    if (target === dialog && !isOnScrollBar && detail < 2) closeDialog();
   });
+  // The second click of a double click must not reach whatever the first one has uncovered.
+  let wasOpenAtFirstClick = false;
+  addEventListener("mousedown", ({ detail }) => detail === 1 && (wasOpenAtFirstClick = dialog.open), true);
+  addEventListener("click", (event) => {
+    if (event.detail < 2 || wasOpenAtFirstClick === dialog.open) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
 }

@@ -28,12 +28,12 @@ function queryGrid() {
 /**
  * Returns the current page of `items`, and draws the buttons that change it.
  * @template T
- * @param {"studentPage" | "columnPage"} key
+ * @param {"studentPage" | "columnPage" | "groupPage"} key
  * @param {string} itemLabel
  * @param {T[]} items
  * @param {number} pageSize
  */
-function paginateItems(key, itemLabel, items, pageSize) {
+export function paginateItems(key, itemLabel, items, pageSize) {
   const lastPage = Math.max(0, Math.ceil(items.length / pageSize) - 1);
   const page = Math.min(state[key], lastPage);
   const pageItems = items.slice(page * pageSize, (page + 1) * pageSize);
@@ -44,8 +44,9 @@ function paginateItems(key, itemLabel, items, pageSize) {
       if (!isEnabled) return;
       updateState({ [key]: page + step });
       pager.querySelectorAll("button")[index].focus({ preventScroll: true });
-      gridFrame.scrollTo(key === "studentPage" ? { top: 0 } : { left: 0 });
-      if (gridFrame.getBoundingClientRect().top < 0) getElement("students", HTMLElement).scrollIntoView();
+      if (key !== "groupPage") gridFrame.scrollTo(key === "studentPage" ? { top: 0 } : { left: 0 });
+      const section = pager.closest("section");
+      if (section && section.getBoundingClientRect().top < 0) section.scrollIntoView();
     });
     button.ariaLabel = `${step < 0 ? "Previous" : "Next"} ${itemLabel}`;
     button.ariaDisabled = String(!isEnabled);

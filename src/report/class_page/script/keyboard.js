@@ -23,7 +23,7 @@ function findPosition({ target }) {
 }
 
 /** @param {number} row @param {number} column */
-function focusCell(row, column) {
+export function focusCell(row, column) {
   /** @param {number} index @param {number} length */
   const clampIndex = (index, length) => Math.max(0, Math.min(index, length - 1));
   const { cells } = grid.rows[clampIndex(row, grid.rows.length)];

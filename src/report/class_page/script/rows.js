@@ -14,6 +14,12 @@ function normalizeText(text) {
   return [...letters].map((letter) => TRANSLITERATIONS[letter] ?? letter).join("");
 }
 
+/** The words of the search may be in any order, as in "Last, First". @param {Student} student */
+export function matchesSearch({ id, name }) {
+  const text = normalizeText(`${id} ${name}`);
+  return normalizeText(state.search).split(/[\s,]+/).every((searchTerm) => text.includes(searchTerm));
+}
+
 /** @type {Record<string, ((student: Student, results: Student["results"]) => boolean) | undefined>} */
 const FILTERS = {
   failing: (_, results) => results.some(({ symbols }) => [...symbols].some((symbol) => !isPass(symbol) && !isUngraded(symbol))),
@@ -25,7 +31,6 @@ const FILTERS = {
 
 /** Ungraded work comes last in either direction: it is not a low score. @param {import("./columns.js").Column} column */
 export function listStudents({ getSortKey }) {
-  const searchTerms = normalizeText(state.search).split(/\s+/).filter(Boolean);
   const filter = FILTERS[state.filter] ?? (() => true);
   /** @param {Student} leftStudent @param {Student} rightStudent */
   const compareStudents = (leftStudent, rightStudent) => {
@@ -36,6 +41,6 @@ export function listStudents({ getSortKey }) {
   };
   return students
     .filter((student) => filter(student, state.kata < 0 ? student.results : [student.results[state.kata]]))
-    .filter(({ id, name }) => searchTerms.every((searchTerm) => normalizeText(`${id} ${name}`).includes(searchTerm)))
+    .filter(matchesSearch)
     .sort(compareStudents);
 }

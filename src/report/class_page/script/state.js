@@ -12,6 +12,7 @@ const DEFAULT_STATE = {
   descending: 0,
   studentPage: 0,
   columnPage: 0,
+  groupPage: 0,
   openStudent: -1,
   openKata: -1,
   openCase: -1,
@@ -20,19 +21,30 @@ const DEFAULT_STATE = {
 /** @typedef {typeof DEFAULT_STATE} State */
 
 export const state = { ...DEFAULT_STATE };
-const CLOSED_DIALOG = { openStudent: -1, openKata: -1, openCase: -1 };
+export const CLOSED_DIALOG = { openStudent: -1, openKata: -1, openCase: -1 };
 let onStateChange = () => {};
+let isClosingDialog = false;
+
+/** For each key that is an index, the names that the fragment holds instead, since a regrade may shift indexes.
+ * @type {Record<string, (() => string[]) | undefined>} */
+const NAME_LISTS = {
+  kata: () => katas.map(({ name }) => name),
+  openStudent: () => students.map(({ id }) => id),
+  openKata: () => katas.map(({ name }) => name),
+  openCase: () => katas[state.openKata]?.cases ?? [],
+};
 
 function loadState() {
   const parameters = new URLSearchParams(location.hash.slice(1));
   for (const [key, defaultValue] of Object.entries(DEFAULT_STATE)) {
     const text = parameters.get(key);
-    const number = text !== null && /^\d+$/.test(text) ? Number(text) : defaultValue;
-    Object.assign(state, { [key]: typeof defaultValue === "number" ? number : (text ?? defaultValue) });
+    const number = text === null ? -1 : (NAME_LISTS[key]?.().indexOf(text) ?? (/^\d+$/.test(text) ? Number(text) : -1));
+    const value = typeof defaultValue === "number" ? (number < 0 ? null : number) : text;
+    Object.assign(state, { [key]: value ?? defaultValue });
   }
-  // The fragment may come from an earlier report.
-  if (state.kata >= katas.length) state.kata = DEFAULT_STATE.kata;
-  if (state.openStudent >= students.length || state.openKata >= katas.length) Object.assign(state, CLOSED_DIALOG);
+  // The fragment may name a student who is no longer in the report.
+  if (state.openStudent < 0) Object.assign(state, CLOSED_DIALOG);
+  isClosingDialog = false;
   onStateChange();
 }
 
@@ -41,7 +53,7 @@ export function updateState(changes, shouldPushHistory = false) {
   Object.assign(state, changes);
   const defaults = new Map(Object.entries(DEFAULT_STATE));
   const entries = Object.entries(state).filter(([key, value]) => value !== defaults.get(key));
-  const url = `#${new URLSearchParams(entries.map(([key, value]) => [key, String(value)]))}`;
+  const url = `#${new URLSearchParams(entries.map(([key, value]) => [key, NAME_LISTS[key]?.()[Number(value)] ?? String(value)]))}`;
   if (shouldPushHistory) history.pushState({ isDialogEntry: state.openStudent >= 0 }, "", url);
   else history.replaceState(history.state, "", url);
   onStateChange();
@@ -50,7 +62,7 @@ export function updateState(changes, shouldPushHistory = false) {
 /** @param {number} kata An index, or -1 for all katas. */
 export function selectKata(kata) {
   const sort = ["student", "total"].includes(state.sort) ? state.sort : "student";
-  updateState({ kata, sort, descending: sort === state.sort ? state.descending : 0, columnPage: 0 }, true);
+  updateState({ kata, sort, descending: sort === state.sort ? state.descending : 0, columnPage: 0, groupPage: 0 }, true);
 }
 
 /** @param {number} openStudent @param {number} openKata @param {number} openCase */
@@ -59,7 +71,10 @@ export function openDialog(openStudent, openKata = -1, openCase = -1) {
 }
 
 export function closeDialog() {
-  if (history.state?.isDialogEntry) history.back();
+  // Going back is asynchronous, and a second step would leave the page.
+  if (isClosingDialog) return;
+  isClosingDialog = Boolean(history.state?.isDialogEntry);
+  if (isClosingDialog) history.back();
   else updateState(CLOSED_DIALOG);
 }
 
