@@ -180,7 +180,8 @@ impl MemberRequest<'_> {
                 visibility => visibility,
             };
             // At the top level the spelling tells a class from a variable, so it counts for more than the kind.
-            Some((visibility, is_top_level && is_restyled, candidate_index, member.get_owner_rank(), is_restyled))
+            let owner_rank = if is_top_level { member.get_owner_rank() } else { 0 };
+            Some((visibility, is_top_level && is_restyled, candidate_index, owner_rank, is_restyled))
         };
         let mut ranked_indices: Vec<_> =
             members.iter().enumerate().filter_map(|(index, member)| Some((rank_member(member)?, index))).collect();

@@ -48,6 +48,7 @@ const VENDOR_PREFIXES: [&str; 6] = ["com.", "edu.", "org.", "javafx.", "junit.",
 const COMPILE_SERVER_SOURCES: &[(&str, &str)] = &[("CompileServer.java", include_str!("CompileServer.java"))];
 const WORKER_SOURCES: &[(&str, &str)] = &[
     ("Arguments.java", include_str!("worker/Arguments.java")),
+    ("Binding.java", include_str!("worker/Binding.java")),
     ("Channel.java", include_str!("worker/Channel.java")),
     ("Event.java", include_str!("worker/Event.java")),
     ("Generators.java", include_str!("worker/Generators.java")),

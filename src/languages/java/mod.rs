@@ -19,6 +19,7 @@ use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::{StateScope, Task};
 use super::tools::BuildTools;
+use crate::binding::Idioms;
 use crate::model::{File, Notation, Signature, StepNotation, Symbol, Target};
 use crate::sandbox::Command;
 use crate::source::SourceFile;
@@ -78,6 +79,29 @@ const STATEFUL_IDENTIFIERS: &str = "Thread Runtime Locale TimeZone Timer Executo
     File Files FileWriter FileOutputStream RandomAccessFile FileDescriptor Formatter PrintStream console swing awt \
     finalize Cleaner identityHashCode";
 
+static IDIOMS: Idioms = Idioms {
+    length: &["size", "length"],
+    get_item: &["get", "charAt", "getItem", "at"],
+    set_item: &["set", "put", "setItem"],
+    // The methods of the standard functional interfaces.
+    call: &[
+        "apply",
+        "applyAsInt",
+        "applyAsLong",
+        "applyAsDouble",
+        "test",
+        "get",
+        "getAsInt",
+        "getAsLong",
+        "getAsDouble",
+        "getAsBoolean",
+        "accept",
+        "call",
+        "run",
+    ],
+    ..Idioms::NONE
+};
+
 impl Language for Java {
     fn get_spec(&self) -> &'static LanguageSpec {
         &SPEC
@@ -100,6 +124,10 @@ impl Language for Java {
         StateScope { is_self_contained, can_repeat_program: is_self_contained, ..StateScope::default() }
     }
 
+    fn get_idioms(&self) -> &'static Idioms {
+        &IDIOMS
+    }
+
     fn render_starter(&self, function: Option<&Signature>) -> String {
         starter::render_starter(function)
     }
@@ -116,6 +144,11 @@ fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError>
         .args([format!("-Xmx{}m", task.memory_mib + NURSERY_MIB), format!("-Xms{}m", NURSERY_MIB + 1)])
         .args([format!("-Xmn{NURSERY_MIB}m")])
         .args(["-XX:-OmitStackTraceInFastThrow", if task.target.is_program() { "-da" } else { "-ea" }])
+        .args(["-XX:CompileCommand=quiet"])
+        .args(
+            INTERPRETED_CLASSES
+                .map(|class| format!("-XX:CompileCommand=exclude,java/util/ImmutableCollections${class}*.*")),
+        )
         .args(OPENED_PACKAGES.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
         .args([
             "-classpath".as_ref(),

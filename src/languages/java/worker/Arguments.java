@@ -22,6 +22,7 @@ final class Arguments {
         PriorityQueue.class
     };
     private static final Class<?>[] MAP_TYPES = {LinkedHashMap.class, TreeMap.class, Hashtable.class};
+    private static final Map<String, Object> CANONICAL_NAMES = new HashMap<>();
 
     /** Whether a value may change its kind: an integer to a `double`, text to a `char`, a list to a `Set`. */
     private final boolean isLenient;
@@ -30,17 +31,15 @@ final class Arguments {
         this.isLenient = isLenient;
     }
 
-    /** The first `syntheticCount` parameters are synthetic, and get null, as an omitted argument does. */
-    Object[] convertArguments(Executable callee, int syntheticCount, List<Object> values) throws ReflectiveOperationException {
+    /** A synthetic parameter gets null, as one whose argument is omitted does. */
+    Object[] convertArguments(Executable callee, List<Object> values) throws ReflectiveOperationException {
         Type[] types = callee.getGenericParameterTypes();
-        int parameterCount = callee.getParameterCount() - syntheticCount;
-        if (callee.isVarArgs() && isLenient && values.size() >= parameterCount - 1 && (values.size() != parameterCount || !(values.get(parameterCount - 1) instanceof Items))) {
+        int syntheticCount = Members.countSyntheticParameters(callee), parameterCount = callee.getParameterCount() - syntheticCount;
+        if (isSpread(callee, values)) {
+            if (!isLenient) throw new Event();
             Items varargs = Items.of('[', values.subList(parameterCount - 1, values.size()));
             values = new ArrayList<>(values.subList(0, parameterCount - 1));
             values.add(varargs);
-        }
-        if (values.size() > parameterCount) {
-            throw new Event("signature_mismatch", describeCallee(callee) + " has " + parameterCount + " parameter(s), but the case passes " + values.size() + " argument(s)");
         }
         Object[] arguments = new Object[syntheticCount + parameterCount];
         for (int index = 0; index < parameterCount; index++) {
@@ -56,6 +55,34 @@ final class Arguments {
             }
         }
         return arguments;
+    }
+
+    /** Whether the last of `values` are the items of a varargs parameter, as opposed to its array. */
+    private static boolean isSpread(Executable callee, List<Object> values) {
+        int lastIndex = callee.getParameterCount() - Members.countSyntheticParameters(callee) - 1;
+        if (!callee.isVarArgs() || values.size() != lastIndex + 1) return callee.isVarArgs() && values.size() >= lastIndex;
+        Object lastValue = values.get(lastIndex);
+        return !(lastValue instanceof Items) && (lastValue == null || !lastValue.getClass().isArray());
+    }
+
+    /** Replaces each of `values` that `callee` can have changed with its argument. */
+    static void updateValues(Executable callee, Object[] arguments, List<Object> values) {
+        int syntheticCount = Members.countSyntheticParameters(callee);
+        int count = isSpread(callee, values) ? arguments.length - syntheticCount - 1 : values.size();
+        for (int index = 0; index < count; index++) {
+            Object value = values.get(index), argument = arguments[syntheticCount + index];
+            if (value instanceof String && argument instanceof char[]) values.set(index, new String((char[]) argument));
+            else if (value instanceof Items || argument instanceof StringBuilder) values.set(index, argument);
+        }
+    }
+
+    private static boolean isSameName(String left, String right) {
+        return left.equals(right) || getCanonicalName(left).equals(getCanonicalName(right));
+    }
+
+    private static Object getCanonicalName(String name) {
+        if (!CANONICAL_NAMES.containsKey(name)) CANONICAL_NAMES.put(name, Channel.sendQuery("normalize", name).get(0));
+        return CANONICAL_NAMES.get(name);
     }
 
     Object convertValueOrThrow(Object value, Type type) throws ReflectiveOperationException {
@@ -162,7 +189,7 @@ final class Arguments {
         Object matchingConstant = null;
         for (Object constant : rawType.getEnumConstants()) {
             String name = ((Enum<?>) constant).name();
-            if (name.equals(text) || matchingConstant == null && Members.normalizeName(name).equals(Members.normalizeName(text))) matchingConstant = constant;
+            if (name.equals(text) || matchingConstant == null && isSameName(name, text)) matchingConstant = constant;
         }
         requireMatch(matchingConstant != null);
         return matchingConstant;
@@ -170,12 +197,13 @@ final class Arguments {
 
     @SuppressWarnings("unchecked")
     private Object convertItems(Items items, Type type, Class<?> rawType) throws TypeMismatchException, ReflectiveOperationException {
-        Nodes nodes = Nodes.inspectClass(rawType);
-        if (nodes != null && items.tag != '{' && (isLenient || items.tag == nodes.getTag())) {
+        boolean isLinked = items.tag == 'L' || items.tag == 'B', canBeNodes = isLinked || isLenient && items.tag == '[';
+        Nodes nodes = canBeNodes && SolutionLoader.isSolutionClass(rawType) ? Nodes.findShape(rawType, isLinked ? String.valueOf((char) items.tag) : "") : null;
+        if (nodes != null) {
             List<Object> values = new ArrayList<>();
             int typeVariableIndex = Arrays.asList(rawType.getTypeParameters()).indexOf(nodes.value.getGenericType());
             Type valueType = typeVariableIndex < 0 ? nodes.value.getGenericType() : getTypeArgument(type, typeVariableIndex);
-            for (Object item : items) values.add(item == null && nodes.getTag() == 'B' ? null : convertValue(item, valueType));
+            for (Object item : items) values.add(item == null && nodes.tag == 'B' ? null : convertValue(item, valueType));
             return nodes.linkNodes(values);
         }
         if (SolutionLoader.isSolutionClass(rawType)) return convertRecord(items.tag == '{' ? orderValuesByField(items, rawType) : items, type, rawType);
@@ -215,7 +243,7 @@ final class Arguments {
     private Object convertRecord(Items items, Type type, Class<?> rawType) throws TypeMismatchException, ReflectiveOperationException {
         requireMatch(!rawType.isEnum() && !Modifier.isAbstract(rawType.getModifiers()));
         int syntheticCount = Members.isInner(rawType) ? 1 : 0;
-        for (Constructor<?> constructor : Members.sortMembers(rawType.getDeclaredConstructors())) {
+        for (Constructor<?> constructor : Members.listConstructors(rawType)) {
             Parameter[] parameters = constructor.getParameters();
             if (parameters.length != syntheticCount + items.size()) continue;
             Type[] genericTypes = constructor.getGenericParameterTypes();
@@ -246,7 +274,7 @@ final class Arguments {
         for (Field field : Members.listInstanceFields(rawType)) {
             for (Object pair : mapping) {
                 String key = String.valueOf(((Items) pair).get(0));
-                if (Members.normalizeName(key).equals(Members.normalizeName(field.getName()))) values.add(((Items) pair).get(1));
+                if (isSameName(key, field.getName())) values.add(((Items) pair).get(1));
             }
         }
         requireMatch(values.size() == mapping.size());

@@ -5,6 +5,7 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -17,6 +18,8 @@ import java.util.List;
 final class Channel {
     static final int SETUP = 0, CALLS = 1, STEPS = 2, SELECT = 3;
 
+    private static Channel instance;
+
     private final DataInputStream requests = new DataInputStream(new FileInputStream(openDescriptor(3)));
     private final FileOutputStream notifications = new FileOutputStream(openDescriptor(3));
     private final FileOutputStream replies = new FileOutputStream(openDescriptor(4));
@@ -25,7 +28,9 @@ final class Channel {
     /** The kind of the latest request, and the range of its tuples to run. */
     int kind, start, end;
 
-    Channel() throws ReflectiveOperationException {}
+    Channel() throws ReflectiveOperationException {
+        instance = this;
+    }
 
     private static FileDescriptor openDescriptor(int number) throws ReflectiveOperationException {
         FileDescriptor descriptor = new FileDescriptor();
@@ -49,12 +54,26 @@ final class Channel {
         notifications.write('.');
     }
 
+    /** Waits for the grader's answer. */
+    static Items sendQuery(Object... items) {
+        try {
+            Reply.ofValue(items).writeTo(instance.notifications);
+            return instance.readPayload(instance.readBytes(16)).getItems(0);
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
     Items readRequest() throws IOException {
         ByteBuffer header = readBytes(16);
-        kind = header.getInt();
-        requestBuffer = readBytes(header.getInt());
-        start = header.getInt();
-        end = header.getInt();
+        kind = header.getInt(0);
+        start = header.getInt(8);
+        end = header.getInt(12);
+        return readPayload(header);
+    }
+
+    private Items readPayload(ByteBuffer header) throws IOException {
+        requestBuffer = readBytes(header.getInt(4));
         internedStrings.clear();
         return (Items) decodeValue();
     }

@@ -3,11 +3,10 @@ package kata.worker;
 import java.lang.reflect.*;
 import java.util.*;
 
-/** Looking up methods and fields by a name in any case style. */
+/** The members of a class, in an order that is the same in every run. */
 final class Members {
     private static final Map<Class<?>, List<Method>> METHOD_CACHE = new HashMap<>();
     private static final Map<Class<?>, List<Field>> FIELD_CACHE = new HashMap<>();
-    private static final Map<String, String> NORMALIZED_NAMES = new HashMap<>();
 
     private Members() {}
 
@@ -15,26 +14,7 @@ final class Members {
     static void clearCaches() {
         METHOD_CACHE.clear();
         FIELD_CACHE.clear();
-    }
-
-    static String normalizeName(String name) {
-        String normalizedName = NORMALIZED_NAMES.get(name);
-        if (normalizedName == null) {
-            normalizedName = name.replace("_", "").replace("-", "").replace(" ", "").toLowerCase(Locale.ROOT);
-            NORMALIZED_NAMES.put(name, normalizedName);
-        }
-        return normalizedName;
-    }
-
-    /** The members named exactly `name`, or else those that differ from it only in style. */
-    static <T extends Member> List<T> filterByName(List<T> members, String name) {
-        List<T> exactMatches = new ArrayList<>(), normalizedMatches = new ArrayList<>();
-        String normalizedName = normalizeName(name);
-        for (T member : members) {
-            if (member.getName().equals(name)) exactMatches.add(member);
-            else if (normalizeName(member.getName()).equals(normalizedName)) normalizedMatches.add(member);
-        }
-        return exactMatches.isEmpty() ? normalizedMatches : exactMatches;
+        Nodes.CACHE.clear();
     }
 
     /** The callable methods of `type`, and then those that it inherits. */
@@ -77,12 +57,21 @@ final class Members {
         return Modifier.isStatic(member.getModifiers());
     }
 
+    static Constructor<?>[] listConstructors(Class<?> type) {
+        return sortMembers(SolutionLoader.isSolutionClass(type) ? type.getDeclaredConstructors() : type.getConstructors());
+    }
+
+    /** The constructor of an inner class takes the enclosing object first. */
+    static int countSyntheticParameters(Executable callee) {
+        return callee instanceof Constructor && isInner(callee.getDeclaringClass()) ? 1 : 0;
+    }
+
     static boolean isInner(Class<?> type) {
         return type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
     }
 
     /** Reflection's own order can differ from run to run. Sorts by visibility, then by parameter count. */
-    static <T extends Executable> T[] sortMembers(T[] members) {
+    private static <T extends Executable> T[] sortMembers(T[] members) {
         Arrays.sort(members, new Comparator<T>() {
             @Override
             public int compare(T left, T right) {

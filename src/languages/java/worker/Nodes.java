@@ -3,45 +3,43 @@ package kata.worker;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.*;
 
 /** A class of the student's whose objects form a linked list or a binary tree. */
 final class Nodes {
-    private static final String[][] LINK_NAMES = {{"left", "right"}, {"next"}};
+    /** By class and usage. The value is null for a class that is no node. */
+    static final Map<List<Object>, Nodes> CACHE = new HashMap<>();
 
     final Field value;
+    final int tag;
     private final Class<?> type;
-    private final List<Field> linkFields;
+    private final List<Field> linkFields = new ArrayList<>();
 
-    private Nodes(Class<?> type, Field value, List<Field> linkFields) {
+    private Nodes(Class<?> type, List<Field> fields, Items shape) {
         this.type = type;
-        this.value = value;
-        this.linkFields = linkFields;
+        tag = ((String) shape.get(1)).charAt(0);
+        value = fields.get((Integer) shape.get(2));
+        for (Object index : shape.getItems(3)) linkFields.add(fields.get((Integer) index));
     }
 
-    /** Null unless `type` has a value and its links. */
-    static Nodes inspectClass(Class<?> type) {
-        List<Field> fields = Members.listInstanceFields(type), valueFields = new ArrayList<>();
-        for (String name : new String[] {"val", "value", "data"}) valueFields.addAll(Members.filterByName(fields, name));
-        for (String[] names : LINK_NAMES) {
-            List<Field> linkFields = new ArrayList<>();
-            for (String name : names) {
-                for (Field link : Members.filterByName(fields, name)) if (link.getType().isAssignableFrom(type)) linkFields.add(link);
-            }
-            if (!valueFields.isEmpty() && linkFields.size() == names.length) return new Nodes(type, valueFields.get(0), linkFields);
+    /** Null unless the grader finds `type` to be a node for `usage`, as a `node` query defines that. */
+    static Nodes findShape(Class<?> type, String usage) {
+        List<Object> key = Arrays.<Object>asList(type, usage);
+        if (CACHE.containsKey(key)) return CACHE.get(key);
+        List<Field> fields = Members.listInstanceFields(type);
+        List<Object[]> descriptions = new ArrayList<>();
+        for (Field field : fields) {
+            descriptions.add(new Object[] {field.getName(), field.getType() == Object.class ? null : field.getType().isAssignableFrom(type)});
         }
-        return null;
-    }
-
-    int getTag() {
-        return linkFields.size() == 1 ? 'L' : 'B';
+        Items shape = Channel.sendQuery("node", usage, new Object[][] {{type.getSimpleName(), descriptions}});
+        CACHE.put(key, shape.isEmpty() ? null : new Nodes(type, fields, shape));
+        return CACHE.get(key);
     }
 
     /** The root of the nodes that hold `values`, which are in level order for a tree. */
     Object linkNodes(List<Object> values) throws ReflectiveOperationException {
         List<Object> nodes = new ArrayList<>();
-        for (Object item : values) nodes.add(item == null && getTag() == 'B' ? null : createNode(item));
+        for (Object item : values) nodes.add(item == null && tag == 'B' ? null : createNode(item));
         int childIndex = 1;
         for (Object node : nodes) {
             for (int linkIndex = 0; node != null && linkIndex < linkFields.size(); linkIndex++, childIndex++) {
@@ -53,7 +51,7 @@ final class Nodes {
 
     /** The constructor may take any of the fields, so it gets defaults, and the value is set afterwards. */
     private Object createNode(Object item) throws ReflectiveOperationException {
-        Constructor<?> constructor = Members.sortMembers(type.getDeclaredConstructors())[0];
+        Constructor<?> constructor = Members.listConstructors(type)[0];
         Class<?>[] types = constructor.getParameterTypes();
         Object[] arguments = new Object[types.length];
         for (int index = 0; index < types.length; index++) {
@@ -67,13 +65,13 @@ final class Nodes {
     }
 
     Items listValues(Object root) throws IllegalAccessException {
-        Items values = new Items(getTag());
+        Items values = new Items(tag);
         List<Object> nodes = new ArrayList<>();
         nodes.add(root);
         for (int index = 0; index < nodes.size(); index++) {
             if (index > Reply.maxValues) throw Reply.RESULT_TOO_LARGE;
             Object node = nodes.get(index);
-            if (node != null || getTag() == 'B') values.add(node == null ? null : value.get(node));
+            if (node != null || tag == 'B') values.add(node == null ? null : value.get(node));
             for (int linkIndex = 0; node != null && linkIndex < linkFields.size(); linkIndex++) nodes.add(linkFields.get(linkIndex).get(node));
         }
         return values;

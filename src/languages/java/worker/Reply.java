@@ -37,10 +37,6 @@ final class Reply {
         return reply;
     }
 
-    boolean hasSameBytes(Reply other) {
-        return Arrays.equals(bytes, 0, size, other.bytes, 0, other.size);
-    }
-
     void writeTo(OutputStream stream) throws IOException {
         patchHeader(HEADER_BYTES, size - HEADER_BYTES);
         stream.write(bytes, 0, size);
@@ -173,7 +169,7 @@ final class Reply {
     /** An object of one of the student's classes: a node, an iterable, or a record of its fields. */
     private void writeObject(Object object, int depth) {
         List<Field> fields = Members.listInstanceFields(object.getClass());
-        Nodes nodes = Nodes.inspectClass(object.getClass());
+        Nodes nodes = Nodes.findShape(object.getClass(), "result");
         try {
             if (nodes != null) writeValue(nodes.listValues(object), depth);
             else if (fields.isEmpty()) writeText('?', "<a " + object.getClass().getSimpleName() + ">");

@@ -3,15 +3,16 @@ package kata.worker;
 import java.lang.reflect.*;
 import java.util.*;
 
-/** The student's classes as one setup loaded them, and calls to their methods. */
+/** The student's classes as one setup loaded them, and the bindings of their members. */
 final class Target {
     /** The result of a `void` method. */
     static final Object VOID = new Object();
+    private static final String[] STANDARD_PACKAGES = {"java.lang.", "java.util.", "java.io.", "java.math.", "java.time."};
 
     /** Those of the graded file come first. */
     final List<Class<?>> classes = new ArrayList<>();
     private final int mainClassCount;
-    private final Map<String, List<Method>> overloadCache = new HashMap<>();
+    private final Map<List<Object>, Binding> bindings = new HashMap<>();
 
     /** `pathsByClass` gives the student's file for each top-level class. */
     Target(ClassLoader loader, Map<String, String> pathsByClass, String mainPath) {
@@ -32,82 +33,79 @@ final class Target {
         for (; index < classes.size(); index++) Collections.addAll(classes, classes.get(index).getDeclaredClasses());
     }
 
-    Class<?> findClass(String name) {
-        for (Class<?> type : classes) if (type.getSimpleName().equals(name)) return type;
-        for (Class<?> type : classes) {
-            if (Members.normalizeName(type.getSimpleName()).equals(Members.normalizeName(name))) return type;
-        }
-        return null;
-    }
-
-    private List<Method> listFunctions(List<Class<?>> owners) {
+    /** The methods with a body that `owner` itself declares. */
+    static List<Method> listFunctions(Class<?> owner) {
         List<Method> methods = new ArrayList<>();
-        for (Class<?> owner : owners) {
-            for (Method method : Members.listMethods(owner)) {
-                boolean isConcrete = !Modifier.isAbstract(method.getModifiers());
-                if (isConcrete && method.getDeclaringClass() == owner) methods.add(method);
-            }
+        for (Method method : Members.listMethods(owner)) {
+            if (!Modifier.isAbstract(method.getModifiers()) && method.getDeclaringClass() == owner) methods.add(method);
         }
         return methods;
     }
 
-    /** The overloads of the method that implements the function `name`. */
-    List<Method> findOverloads(String name) {
-        List<Method> overloads = overloadCache.get(name);
-        if (overloads != null) return overloads;
-        overloads = Members.filterByName(listFunctions(classes.subList(0, mainClassCount)), name);
-        if (overloads.isEmpty()) overloads = Members.filterByName(listFunctions(classes), name);
-        overloadCache.put(name, overloads);
-        return overloads;
+    List<String> listNames() {
+        List<String> names = new ArrayList<>();
+        for (Class<?> type : classes.subList(0, mainClassCount)) {
+            names.add(type.getSimpleName());
+            for (Method method : listFunctions(type)) names.add(method.getName());
+        }
+        return names;
     }
 
-    Field findVariable(String name) {
-        for (Class<?> owner : classes) {
-            for (Field field : Members.filterByName(Members.listFields(owner), name)) if (Members.isStatic(field)) return field;
+    /** Binds a name of the top level, where the functions and static fields of every class are visible. */
+    Binding bindGlobal(String operation, String name, int argumentCount) {
+        List<Object> key = Arrays.<Object>asList(operation, name, argumentCount);
+        if (!bindings.containsKey(key)) bindings.put(key, bindClasses(classes, operation, name, argumentCount));
+        return bindings.get(key);
+    }
+
+    /** Binds the standard library's class `name`. Null if there is none. */
+    Binding bindStandardClass(String operation, String name, int argumentCount) {
+        for (String prefix : STANDARD_PACKAGES) {
+            try {
+                return bindClasses(List.<Class<?>>of(Class.forName(prefix + name)), operation, name, argumentCount);
+            } catch (ClassNotFoundException error) {
+                continue;
+            }
         }
         return null;
     }
 
-    List<String> listNames() {
-        List<String> names = new ArrayList<>();
-        for (Class<?> type : classes.subList(0, mainClassCount)) names.add(type.getSimpleName());
-        for (Method method : listFunctions(classes.subList(0, mainClassCount))) names.add(method.getName());
-        return names;
+    private Binding bindClasses(List<Class<?>> owners, String operation, String name, int argumentCount) {
+        List<Object> members = new ArrayList<>();
+        List<Object[]> descriptions = new ArrayList<>();
+        for (Class<?> owner : owners) {
+            members.add(owner);
+            if (operation.equals("call")) Collections.addAll(members, Members.listConstructors(owner));
+            if (!operation.equals("get")) members.addAll(listFunctions(owner));
+            for (Field field : Members.listFields(owner)) if (Members.isStatic(field)) members.add(field);
+            boolean isInternal = classes.indexOf(owner) >= mainClassCount;
+            while (descriptions.size() < members.size()) descriptions.add(Binding.describeMember(members.get(descriptions.size()), isInternal));
+        }
+        return new Binding(operation, name, argumentCount, "", members, descriptions);
     }
 
-    /**
-     * Calls the best-matching overload: with exactly these values, then with converted ones, then with nulls for the
-     * omitted ones. Each of `values` that the call can change is replaced with what it was converted to.
-     */
-    Object callBestOverload(List<? extends Executable> overloads, Object receiver, List<Object> values) throws ReflectiveOperationException {
-        Event firstMismatch = null;
-        for (int pass = overloads.size() == 1 ? 1 : 0; pass < 3; pass++) {
-            for (Executable overload : overloads) {
-                int syntheticCount = overload instanceof Constructor && Members.isInner(overload.getDeclaringClass()) ? 1 : 0;
-                if ((overload.getParameterCount() == syntheticCount + values.size()) == (pass == 2)) continue;
-                Object[] arguments;
-                try {
-                    arguments = new Arguments(pass > 0).convertArguments(overload, syntheticCount, values);
-                } catch (Event mismatch) {
-                    if (firstMismatch == null && pass > 0) firstMismatch = mismatch;
-                    continue;
-                }
-                Object result = invokeCallee(overload, receiver, arguments);
-                for (int index = 0; index < values.size() && !overload.isVarArgs(); index++) {
-                    Object value = values.get(index), argument = arguments[syntheticCount + index];
-                    if (value instanceof String && argument instanceof char[]) values.set(index, new String((char[]) argument));
-                    else if (value instanceof Items || argument instanceof StringBuilder) values.set(index, argument);
-                }
-                return result;
-            }
-        }
-        throw firstMismatch;
+    /** Binds a member of an object, or a static one of a class. */
+    Binding bindMember(Object receiver, String operation, String name, int argumentCount) {
+        boolean isClass = receiver instanceof Class;
+        Class<?> type = isClass ? (Class<?>) receiver : receiver.getClass();
+        List<Object> key = Arrays.<Object>asList(operation, name, argumentCount, type, isClass);
+        if (bindings.containsKey(key)) return bindings.get(key);
+        List<Object> members = new ArrayList<>();
+        for (Field field : Members.listFields(type)) if (!isClass || Members.isStatic(field)) members.add(0, field);
+        members.addAll(Members.listMethods(type));
+        List<Object[]> descriptions = new ArrayList<>();
+        for (Object member : members) descriptions.add(Binding.describeMember(member, false));
+        bindings.put(key, new Binding(operation, name, argumentCount, type.getSimpleName(), members, descriptions));
+        return bindings.get(key);
     }
 
     /** Without a `receiver`, an instance method gets a new object. */
     Object invokeCallee(Executable callee, Object receiver, Object[] arguments) throws ReflectiveOperationException {
         if (callee instanceof Constructor) {
             Class<?> type = callee.getDeclaringClass();
+            if (Modifier.isAbstract(type.getModifiers()) || type.isEnum()) {
+                throw new Event("signature_mismatch", "`" + type.getSimpleName() + "` cannot be constructed: it is abstract or an enum");
+            }
             if (Members.isInner(type)) arguments[0] = Members.createInstance(type.getEnclosingClass());
             callee.setAccessible(true);
             return ((Constructor<?>) callee).newInstance(arguments);

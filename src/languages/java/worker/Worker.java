@@ -75,10 +75,11 @@ public final class Worker extends Thread {
 
     private boolean runProgram(Target target, String[] arguments) throws IOException {
         Method main = null;
-        for (Method method : target.findOverloads("main")) {
-            boolean hasArgumentsParameter = Arrays.equals(method.getParameterTypes(), new Class<?>[] {String[].class});
-            if (hasArgumentsParameter || method.getParameterCount() == 0) main = method;
-            if (hasArgumentsParameter) break;
+        for (Class<?> owner : target.classes) {
+            for (Method method : main == null ? Target.listFunctions(owner) : List.<Method>of()) {
+                boolean hasArgumentsParameter = Arrays.equals(method.getParameterTypes(), new Class<?>[] {String[].class});
+                if (method.getName().equals("main") && (hasArgumentsParameter || main == null && method.getParameterCount() == 0)) main = method;
+            }
         }
         if (main == null) {
             channel.sendEvent("load_error", "no class has `public static void main(String[] args)`", 0);
@@ -101,18 +102,15 @@ public final class Worker extends Thread {
     }
 
     private boolean loadTarget(Target target, Items names, boolean isFunction) throws IOException {
-        List<Method> overloads = isFunction ? target.findOverloads((String) names.get(0)) : List.of();
-        boolean isDefined = !overloads.isEmpty();
-        for (Object item : isFunction ? List.of() : names) {
-            String name = (String) item;
-            isDefined |= target.findClass(name) != null || !target.findOverloads(name).isEmpty() || target.findVariable(name) != null;
-        }
+        boolean isDefined = false;
+        for (Object name : names) isDefined |= target.bindGlobal(isFunction ? "function" : "definition", (String) name, 0).isFound();
         if (!isDefined) {
             channel.sendEvent("symbol_not_found", target.listNames());
             return false;
         }
         try {
-            if (isFunction) Class.forName(overloads.get(0).getDeclaringClass().getName(), true, getContextClassLoader());
+            Method function = isFunction ? (Method) target.bindGlobal("function", (String) names.get(0), 0).getMember() : null;
+            if (isFunction) Class.forName(function.getDeclaringClass().getName(), true, getContextClassLoader());
         } catch (Throwable throwable) {
             reservedMemory = null;
             Throwable error = unwrapError(throwable);
@@ -121,7 +119,7 @@ public final class Worker extends Thread {
             channel.sendEvent("load_error", "a static initialiser threw " + error, line);
             return false;
         }
-        interpreters.add(new Steps(target, overloads));
+        interpreters.add(new Steps(target, names));
         streams.resetOutputTracking();
         channel.sendEvent("ready");
         return true;
