@@ -9,9 +9,9 @@ use std::sync::{Arc, OnceLock};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use crate::discovery::{SearchOutcome, Submission};
+use crate::discovery::{Request, SearchOutcome, Submission, find_solution};
 use crate::error::{Error, Result};
-use crate::evaluate::{Detail, Grader, GraderConfig, Job, JobResult, Options, find_solution};
+use crate::evaluate::{Detail, Grader, GraderConfig, Job, JobResult, Options};
 use crate::languages::{self, InstalledToolchain};
 use crate::results::Verdict;
 use crate::submissions::{ExcludedPaths, Student};
@@ -62,8 +62,11 @@ pub fn run_tests(
             .then(|| Submission::from_student(&students[student], &ExcludedPaths::default()));
         for (kata_index, (kata, label)) in katas.iter().zip(&kata_labels).enumerate() {
             let file_choice = policy.get_file_choice(&students[student].id, &kata.name);
-            let search_outcome =
-                submission.as_ref().map(|submission| find_solution(submission, kata, &kata_names, file_choice));
+            let search_outcome = submission.as_ref().map(|submission| {
+                let (symbols, supplied_files) = (kata.target.list_names(), Default::default());
+                let request = kata.build_request(&symbols, &kata_names, &supplied_files);
+                find_solution(submission, &Request { chosen_file: file_choice, ..request })
+            });
             let is_ignored = matches!(search_outcome, Some(SearchOutcome::Chosen(choice)) if missing_languages.contains(&choice.language.get_name()));
             trials.add_kata_trials(
                 &arguments,

@@ -227,6 +227,12 @@ pub enum NearMiss {
     UnreachableDefinition,
     /// The function prints the result that it should return.
     PrintedResult,
+    /// A text differs from the expected one only in white space, letter case or punctuation.
+    TextFormat,
+    /// A text has the expected answer, with other text around it.
+    SurroundingText,
+    /// The output would match if its prompts were searched too.
+    MatchInPrompt,
 }
 
 /// One change to a score.

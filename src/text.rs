@@ -108,6 +108,11 @@ pub fn suggest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
         .unwrap_or_default()
 }
 
+/// The text of a file that a solution wrote, without its byte-order mark.
+pub fn decode_file_text(bytes: &[u8]) -> String {
+    escape_invalid_utf8(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+}
+
 /// Decodes UTF-8, with lone surrogates and invalid bytes escaped.
 pub fn escape_invalid_utf8(mut bytes: &[u8]) -> String {
     let mut text = String::new();

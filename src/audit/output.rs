@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value as Json, json};
 
 use super::run::{AuditReport, KataAudit, Proposal};
-use crate::model::{Comparison, Expectation, Notation, Value};
+use crate::model::{Comparison, Expectation, ItemOrder, Notation, Value};
 use crate::text::{escape_line, format_count};
 
 const MAX_NAMES_SHOWN: usize = 12;
@@ -28,7 +28,11 @@ fn list_fields(proposal: &Proposal, comparison: Comparison) -> Vec<(&'static str
         }
     }
     fields.extend(arguments_after.map(|values| ("args_after", Value::list(values))));
-    fields.extend(comparison.is_unordered.then_some(("unordered", Value::Bool(true))));
+    fields.extend(match comparison.order {
+        ItemOrder::Fixed => None,
+        ItemOrder::Any => Some(("unordered", Value::Bool(true))),
+        ItemOrder::AnyAtEveryLevel => Some(("unordered", "deep".into())),
+    });
     fields.extend(comparison.tolerance.map(|tolerance| {
         (
             "tolerance",

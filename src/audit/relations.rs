@@ -7,6 +7,14 @@ use crate::model::Value;
 
 type Predicate = Box<dyn Fn(&[Value]) -> Option<bool> + Sync>;
 
+const MAX_FIELDS: usize = 8;
+/// A field's values are distinct, ascending or descending.
+const COLUMN_PREDICATES: [fn(&[&Value]) -> bool; 3] = [
+    |column| (1..column.len()).all(|index| !column[..index].contains(&column[index])),
+    |column| column.is_sorted_by(|a, b| compare_values(a, b).is_le()),
+    |column| column.is_sorted_by(|a, b| compare_values(a, b).is_ge()),
+];
+
 pub struct Relation {
     /// `None` where the relation does not apply to the arguments.
     predicate: Predicate,
@@ -27,6 +35,23 @@ fn get_length(value: &Value) -> Option<f64> {
 
 fn list_rows(value: &Value) -> Option<Vec<&[Value]>> {
     value.as_items().filter(|rows| !rows.is_empty())?.iter().map(Value::as_items).collect()
+}
+
+/// For a list of tuples or records, the values of each field; for a mapping, its values.
+fn list_columns(value: &Value) -> Option<Vec<Vec<&Value>>> {
+    let rows: Vec<Vec<&Value>> = match value {
+        Value::Map(entries) => entries.iter().map(|(_, item)| vec![item]).collect(),
+        _ => value.as_items()?.iter().map(list_fields).collect::<Option<_>>()?,
+    };
+    let field_count = rows.iter().map(Vec::len).min()?.min(MAX_FIELDS);
+    Some((0..field_count).map(|index| rows.iter().map(|row| row[index]).collect()).collect())
+}
+
+fn list_fields(row: &Value) -> Option<Vec<&Value>> {
+    match row {
+        Value::Map(entries) => Some(entries.iter().map(|(_, field)| field).collect()),
+        _ => Some(row.as_items()?.iter().collect()),
+    }
 }
 
 pub fn infer_relations(calls: &[&[Value]]) -> Vec<Relation> {
@@ -51,6 +76,16 @@ pub fn infer_relations(calls: &[&[Value]]) -> Vec<Relation> {
                 is_ordered(Ordering::Equal),
                 Box::new(move |call| list_rows(call.get(left_index)?).map(|rows| rows.iter().all(is_interval))),
             );
+        }
+        let field_count =
+            calls.iter().filter_map(|call| list_columns(call.get(left_index)?)).map(|columns| columns.len()).max();
+        for field_index in 0..field_count.unwrap_or_default() {
+            for holds_for_column in COLUMN_PREDICATES {
+                let get_column = move |call: &[Value]| {
+                    Some(holds_for_column(list_columns(call.get(left_index)?)?.get(field_index)?))
+                };
+                add_relation(false, Box::new(get_column));
+            }
         }
         let has_long_list =
             |call: &&[Value]| call.get(left_index).and_then(Value::as_items).is_some_and(|items| items.len() >= 4);

@@ -11,9 +11,7 @@ use super::search::CounterexampleSearch;
 use super::select::{InputEvaluation, SolutionKind};
 use crate::discovery::SearchOutcome;
 use crate::error::Result;
-use crate::evaluate::{
-    Grader, Job, Options, SuiteGrader, find_solution, get_first_scenario_files, passes_every_case, run_tasks,
-};
+use crate::evaluate::{Grader, Job, Options, SuiteGrader, get_first_scenario_files, passes_every_case, run_tasks};
 use crate::execute::{Solution, Source};
 use crate::model::{Action, Comparison, Expectation, Limits, Step, Value};
 use crate::oracle::{HelperError, load_helper};
@@ -97,7 +95,7 @@ pub fn audit_course(
         grader.run_jobs(&students, &jobs, options.jobs, &|index, submission, job_result| {
             if job_result.result.cases.iter().all(|case| case.verdict == Verdict::Pass)
                 && let SearchOutcome::Chosen(mut choice) =
-                    find_solution(submission, suite, &kata_names, jobs[index].file_choice.as_deref())
+                    plan.helpers.find_solution(submission, &kata_names, jobs[index].file_choice.as_deref())
             {
                 choice.add_data_files(&plan.helpers.data.list_all_files());
                 let state_scope = choice.language.get_state_scope(&choice.main, &choice.files);

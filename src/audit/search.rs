@@ -119,11 +119,12 @@ impl CounterexampleSearch<'_> {
 
     /// Trials for the inputs with a reference result, and batches in which a scenario's `case` is its trial's index.
     fn plan_trials(&self, inputs: Vec<Input>) -> (Vec<InputEvaluation>, Vec<PlannedBatch>) {
-        let to_scenario = |input: &Input| {
-            Scenario::from_step(Step { action: Action::Call(input.arguments.clone()), ..self.template_step.clone() })
-        };
         let (mut planner, mut trials, mut termination_count) =
             (Planner::new(self.context, self.helpers), Vec::new(), 0);
+        let template = planner.add_effects(&Scenario::from_step(self.template_step.clone())).into_owned();
+        let to_scenario = |input: &Input| {
+            Scenario::from_step(Step { action: Action::Call(input.arguments.clone()), ..template.steps[0].clone() })
+        };
         for chunk in inputs.chunks(PROBE_CHUNK_SIZE).take_while(|_| Instant::now() < self.deadline) {
             let scenarios: Vec<_> = chunk.iter().map(to_scenario).collect();
             for planned_batch in planner.plan_batches(&scenarios.iter().enumerate().collect::<Vec<_>>()) {

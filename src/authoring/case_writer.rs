@@ -3,8 +3,8 @@
 use super::yaml_writer::{Mapping, ValueRole, Yaml, add_expected_value, format_statement, to_serializable};
 use crate::languages;
 use crate::model::{
-    Action, Expectation, ExpectedException, Limits, PromptPolicy, RuleSet, SourceRule, Step, Target, TextMatcher, Type,
-    Value,
+    Action, Expectation, ExpectedException, ItemOrder, Limits, PromptPolicy, RuleSet, SourceRule, Step, Target,
+    TextMatcher, Type, Value,
 };
 use crate::suite::Suite;
 
@@ -85,7 +85,7 @@ fn format_code(step: &Step) -> Option<String> {
     }
 }
 
-/// The keys of a scenario whose `steps` have all their expectations, except for its `files`.
+/// The keys of a scenario whose `steps` have all their expectations, except for its `files` and `output_files`.
 pub fn serialize_steps(suite: &Suite, steps: &[Step]) -> Result<Mapping, CaseExportError> {
     let body = match steps {
         [step @ Step { action: Action::Call(_) | Action::Run(_), .. }] if step.expectations.is_empty() => {
@@ -105,13 +105,9 @@ pub fn serialize_steps(suite: &Suite, steps: &[Step]) -> Result<Mapping, CaseExp
             Mapping::default().with_list("steps", steps.collect::<Result<Vec<_>, _>>()?)
         }
     };
-    let mut output_files = Mapping::default();
-    for expectation in steps.iter().flat_map(|step| &step.expectations) {
-        if let Expectation::File { path, matcher } = expectation {
-            output_files = output_files.with_entry(path, serialize_matcher(matcher));
-        }
-    }
-    Ok(body.with_mapping("output_files", output_files))
+    Ok(body
+        .with_flag("ignore_whitespace", steps.iter().any(|step| step.comparison.ignores_whitespace))
+        .with_flag("ignore_case", steps.iter().any(|step| step.comparison.ignores_case)))
 }
 
 fn serialize_call(suite: &Suite, step: &Step, arguments: &[Value]) -> Result<Mapping, CaseExportError> {
@@ -146,7 +142,7 @@ fn serialize_call(suite: &Suite, step: &Step, arguments: &[Value]) -> Result<Map
 /// The keys that calls, steps and programs share.
 fn add_step_keys(mapping: Mapping, suite: &Suite, step: &Step, return_type: &Type) -> Result<Mapping, CaseExportError> {
     let mut mapping = mapping.with_optional_text("stdin", step.stdin.as_deref());
-    let mut needs_unordered = step.comparison.is_unordered;
+    let mut needs_unordered = step.comparison.order == ItemOrder::Any;
     for expectation in &step.expectations {
         mapping = match expectation {
             Expectation::Checker(_) => return Err(CaseExportError::NeedsChecker),
@@ -158,17 +154,26 @@ fn add_step_keys(mapping: Mapping, suite: &Suite, step: &Step, return_type: &Typ
                 .with_value("raises", serialize_exception_classes(suite, exception))
                 .with_optional_text("error_message", exception.message.as_deref()),
             Expectation::Stdout(matcher) => mapping.with_entry("stdout", serialize_matcher(matcher)),
+            Expectation::Stderr(matcher) => mapping.with_entry("stderr", serialize_matcher(matcher)),
+            Expectation::NonzeroExitCode => mapping.with_text("exit_code", "nonzero"),
             Expectation::ExitCode(0) if step.expectations.len() > 1 => mapping,
             Expectation::ExitCode(code) => mapping.with_value("exit_code", Value::Int((*code).into())),
             Expectation::AwaitsInput => mapping.with_flag("awaits_input", true),
-            Expectation::Argument { .. } | Expectation::ArgumentsUnchanged | Expectation::File { .. } => mapping,
+            Expectation::Argument { .. }
+            | Expectation::ArgumentsUnchanged
+            | Expectation::File { .. }
+            | Expectation::FileBytes { .. } => mapping,
         };
     }
     let tolerance = step.comparison.tolerance.map(|tolerance| {
         let parts = [("absolute", tolerance.absolute), ("relative", tolerance.relative)];
         Yaml::Value(Value::Map(parts.map(|(key, distance)| (key.into(), Value::Float(distance))).into()))
     });
-    Ok(mapping.with_flag("unordered", needs_unordered).with_optional("tolerance", tolerance))
+    let deep_order = (step.comparison.order == ItemOrder::AnyAtEveryLevel).then_some("deep");
+    Ok(mapping
+        .with_flag("unordered", needs_unordered)
+        .with_optional_text("unordered", deep_order)
+        .with_optional("tolerance", tolerance))
 }
 
 fn serialize_exception_classes(suite: &Suite, exception: &ExpectedException) -> Value {
@@ -183,7 +188,7 @@ fn serialize_exception_classes(suite: &Suite, exception: &ExpectedException) -> 
     }
 }
 
-fn serialize_matcher(matcher: &TextMatcher) -> Yaml {
+pub fn serialize_matcher(matcher: &TextMatcher) -> Yaml {
     // A reference's other alternative is the same output with its prompts, which are ignored by default.
     let equals = matcher.equals.first().map(String::as_str);
     let conditions = Mapping::default()

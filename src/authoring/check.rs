@@ -1,10 +1,13 @@
-//! Validating a kata's cases: the reference must pass all of them, and each known mistake must fail one.
+//! Validating a kata's cases: the reference must pass all of them, and the starter and each known mistake must fail one.
 
+mod baseline;
+
+use self::baseline::list_baselines;
 use crate::course::{Course, KnownNames};
 use crate::error::{Error, Result};
 use crate::evaluate::{Detail, Grader, GraderConfig, SuiteEvaluation, SuiteGrader};
 use crate::execute::ExecutionContext;
-use crate::oracle::HelperError;
+use crate::oracle::{HelperError, OracleError};
 use crate::results::{Points, Verdict};
 use crate::suite::{self, Suite};
 use crate::text::format_count;
@@ -36,8 +39,7 @@ pub fn check_course(course: &Course, kata_names: &[String], is_sandboxed: bool) 
         ..KnownNames::default()
     })?;
     let (suites, problems) = suite::try_load_suites(&suite::select_case_files(files, kata_names)?);
-    let runs_code = suites.iter().any(|suite| suite.reference.is_some() || !suite.mistakes.is_empty());
-    let config = GraderConfig::for_teacher(course, is_sandboxed && runs_code);
+    let config = GraderConfig::for_teacher(course, is_sandboxed);
     let grader = Grader::new(suites, config)?;
     let mut report = CheckReport {
         text: String::new(),
@@ -62,6 +64,16 @@ impl CheckReport {
                 evaluate_file(file).map(|evaluation| check_reference(suite, &evaluation)),
             ),
             None => self.text += "  no reference, so the expected values are not verified\n",
+        }
+        for (subject, verdicts) in list_baselines(context, suite_grader) {
+            if let Some(solution_check) = check_baseline(suite, &verdicts) {
+                self.add_solution_check(&subject, Ok(solution_check));
+            }
+        }
+        let unjudged_names = suite.cases.iter().filter(|case| case.judges_nothing()).map(|case| &case.name);
+        for name in unjudged_names.filter(|_| suite.reference.is_none()) {
+            let text = OracleError::NothingJudged.to_string();
+            self.add_solution_check(&format!("case `{name}`"), Ok(SolutionCheck { is_valid: false, text }));
         }
         let mut earlier_mistakes = Vec::new();
         for file in suite.mistakes.iter().map(|mistake| &mistake.solution) {
@@ -112,6 +124,17 @@ fn check_reference(suite: &Suite, evaluation: &SuiteEvaluation) -> SolutionCheck
         format!("fails {}{failure_details}", format_count(failures.len(), "case"))
     };
     SolutionCheck { is_valid: failures.is_empty(), text }
+}
+
+/// `None` if the solution, which should earn nothing, passes no case that has points.
+fn check_baseline(suite: &Suite, verdicts: &[Verdict]) -> Option<SolutionCheck> {
+    let scored_cases = || suite.cases.iter().zip(verdicts).filter(|(case, _)| case.points.0 > 0.0);
+    let passed_cases = scored_cases().filter(|(_, verdict)| **verdict == Verdict::Pass);
+    let names: Vec<_> = passed_cases.map(|(case, _)| &*case.name).collect();
+    let is_valid = names.len() < scored_cases().count();
+    let summary =
+        if is_valid { format!("passes {}", format_count(names.len(), "case")) } else { "earns every point".to_owned() };
+    (!names.is_empty()).then(|| SolutionCheck { is_valid, text: format!("{summary}: {}", names.join("; ")) })
 }
 
 fn check_mistake(suite_grader: &SuiteGrader, evaluation: &SuiteEvaluation) -> SolutionCheck {

@@ -1,21 +1,24 @@
 //! A student kit: starter files, and the visible cases with explicit expected values.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::case_writer::{
-    CaseExportError, serialize_header, serialize_number, serialize_rule, serialize_steps, serialize_strings,
+    CaseExportError, serialize_header, serialize_matcher, serialize_number, serialize_rule, serialize_steps,
+    serialize_strings,
 };
 use super::import::parse_case_file;
 use super::kit_starters::build_starters;
 use super::yaml_writer::{Mapping, Yaml};
 use crate::course::Course;
+use crate::discovery::{SuppliedFiles, list_directory_files};
 use crate::error::{AuthoringError, Error, Result, WithPath};
 use crate::evaluate::{Grader, GraderConfig};
 use crate::execute::ExecutionContext;
 use crate::languages::Language;
-use crate::model::{Expectation, File, Scenario};
+use crate::model::{Expectation, File, Scenario, Step};
 use crate::oracle::{Helpers, OracleError, Planner, generate_scenarios};
 use crate::suite::{self, Case, CaseBody, Suite};
 use crate::text::format_count;
@@ -25,7 +28,7 @@ const GENERATED_SAMPLE_COUNT: usize = 5;
 /// A case's file up to this size is written in the case file.
 const MAX_INLINE_BYTES: usize = 4096;
 
-/// Writes nothing to `directory` until every kata is exported. Returns a line about each case file and starter file.
+/// Writes nothing to `directory` until every kata is exported. Returns a line about each file.
 pub fn export_kit(
     course: &Course,
     directory: &Path,
@@ -55,6 +58,10 @@ pub fn export_kit(
             Some(exported_suite) => {
                 let path = directory.join(format!("cases/{}.yaml", suite.name));
                 file_listing += &format!("{}: {}\n", path.display(), format_count(exported_suite.cases.len(), "case"));
+                let files_directory = Path::new("cases").join(&suite.name);
+                for path in list_directory_files(&staging_directory.path().join(&files_directory)).unwrap_or_default() {
+                    file_listing += &format!("{}\n", directory.join(&files_directory).join(path).display());
+                }
             }
             None => warnings.push(format!("`{}` has only a starter file: no visible case can be exported", suite.name)),
         }
@@ -125,6 +132,11 @@ fn export_suite(
                     copier.write_case_files(scenarios.get(index).map_or(&[], |scenario| &scenario.files))?,
                 )
                 .with_entries(body)
+                .with_mapping(
+                    "output_files",
+                    copier.write_output_files(scenarios.get(index).map_or(&[], |scenario| &scenario.steps))?,
+                )
+                .with_optional("time_limit", case.time_limit.map(|limit| serialize_number(limit.as_secs_f64())))
                 .with_optional("points", (points_per_scenario != 1.0).then(|| serialize_number(points_per_scenario)))
                 .with_flag("required", case.is_required)
                 .with_optional_text("hint", case.hint.as_deref());
@@ -134,16 +146,22 @@ fn export_suite(
     if cases.is_empty() {
         return Ok(None);
     }
-    let mut data_paths = Vec::new();
-    for file in &helpers.data.visible_files {
-        let path = format!("{}/data/{}", suite.name, file.path);
-        write_file(&cases_directory.join(&path), &file.bytes)?;
-        data_paths.push(path);
+    let mut header = serialize_header(suite);
+    let SuppliedFiles { support_files, default_files, .. } = &helpers.data.supplied_files;
+    for (key, files) in
+        [("data", &helpers.data.visible_files), ("support", support_files), ("default_files", default_files)]
+    {
+        let mut paths = BTreeSet::new();
+        for file in files {
+            write_file(&cases_directory.join(format!("{}/{key}/{}", suite.name, file.path)), &file.bytes)?;
+            paths.insert(format!("{}/{key}/{}", suite.name, file.path.split('/').next().unwrap_or_default()));
+        }
+        header = header.with_optional(key, serialize_strings(&Vec::from_iter(paths)));
     }
-    let text = serialize_header(suite)
-        .with_optional("data", serialize_strings(&data_paths))
-        .with_list("cases", cases)
-        .format_yaml();
+    let withheld_names = helpers.data.list_withheld_files().iter().map(|file| &file.path);
+    warnings
+        .extend(withheld_names.map(|name| format!("left {name} out of `{}`: only hidden cases name it", suite.name)));
+    let text = header.with_list("cases", cases).format_yaml();
     let path = cases_directory.join(format!("{}.yaml", suite.name));
     write_file(&path, text.as_bytes())?;
     parse_case_file(&path, &text).map(Some).map_err(|problem| Error::Authoring {
@@ -169,7 +187,7 @@ fn resolve_scenarios(context: &ExecutionContext, helpers: &Helpers) -> Result<Ve
     let mut resolved_scenarios = vec![Vec::new(); suite.cases.len()];
     let mut planner = Planner::new(context, helpers);
     let visible_cases: Vec<_> = suite.cases.iter().enumerate().filter(|(_, case)| !case.is_hidden).collect();
-    // The planner infers channels from all scenarios in one call, so they are grouped as they are in grading.
+    // The planner finds the void methods from all scenarios in one call, so they are grouped as they are in grading.
     for group in visible_cases.chunk_by(|(_, a), (_, b)| a.as_explicit().and(b.as_explicit()).is_some()) {
         let mut scenarios = Vec::new();
         for (case_index, case) in group.iter().filter(|(_, case)| !needs_checker(case)) {
@@ -182,7 +200,8 @@ fn resolve_scenarios(context: &ExecutionContext, helpers: &Helpers) -> Result<Ve
                 .map_err(|error| to_error(*case_index, error.into()))?;
             }
         }
-        let batches = planner.plan_scenarios(
+        scenarios.iter_mut().for_each(|(_, scenario)| *scenario = planner.add_effects(scenario).into_owned());
+        let batches = planner.plan_with_effects(
             &scenarios.iter().map(|(case_index, scenario)| (*case_index, scenario)).collect::<Vec<_>>(),
         );
         let mut expected_steps = batches.iter().flat_map(|batch| &batch.expected_steps);
@@ -220,6 +239,26 @@ impl FileCopier<'_> {
                 _ => Mapping::default().with_text("path", self.copy_bytes(&file.bytes)?).into(),
             };
             mapping = mapping.with_entry(&file.path, content);
+        }
+        Ok(mapping)
+    }
+
+    /// The value of the key `output_files`.
+    fn write_output_files(&mut self, steps: &[Step]) -> Result<Mapping> {
+        let mut mapping = Mapping::default();
+        // A later step's version of a file replaces an earlier one's.
+        let mut contents = BTreeMap::new();
+        for expectation in steps.iter().flat_map(|step| &step.expectations) {
+            match expectation {
+                Expectation::File { path, matcher } => contents.insert(path, serialize_matcher(matcher)),
+                Expectation::FileBytes { path, bytes } => {
+                    contents.insert(path, Mapping::default().with_text("path", self.copy_bytes(bytes)?).into())
+                }
+                _ => None,
+            };
+        }
+        for (path, content) in contents {
+            mapping = mapping.with_entry(path, content);
         }
         Ok(mapping)
     }

@@ -2,24 +2,27 @@
 
 use std::cmp::Ordering;
 
-use crate::model::{Container, Notation, Value};
+use crate::model::{Container, ItemOrder, Notation, Value};
 
 /// Sequences become lists, unordered collections are sorted, and floats are rounded to ten digits.
-pub fn canonicalize_value(value: &Value, is_unordered: bool) -> Value {
+pub fn canonicalize_value(value: &Value, order: ItemOrder) -> Value {
     match value {
         Value::Seq(container, items) => {
-            let mut items: Vec<_> = items.iter().map(|item| canonicalize_value(item, false)).collect();
-            if is_unordered || *container == Container::Set {
+            let mut items: Vec<_> = items.iter().map(|item| canonicalize_value(item, order.for_items())).collect();
+            if order != ItemOrder::Fixed || *container == Container::Set {
                 items.sort_by(compare_canonical_values);
             }
             Value::list(items)
         }
         Value::Map(entries) => Value::Map(
-            sort_entries(entries).into_iter().map(|(key, item)| (key, canonicalize_value(item, false))).collect(),
+            sort_entries(entries)
+                .into_iter()
+                .map(|(key, item)| (key, canonicalize_value(item, order.for_items())))
+                .collect(),
         ),
-        Value::Record(record) => canonicalize_value(&record.to_tuple_or_map(), false),
+        Value::Record(record) => canonicalize_value(&record.to_tuple_or_map(), order.for_items()),
         Value::Enum(constant) => constant.value.clone().unwrap_or_else(|| Value::Str(constant.name.to_lowercase())),
-        Value::Fraction(fraction) => canonicalize_value(&Value::Float(fraction.to_float()), false),
+        Value::Fraction(fraction) => canonicalize_value(&Value::Float(fraction.to_float()), ItemOrder::Fixed),
         Value::Float(number) if number.is_nan() => Value::Float(f64::NAN),
         Value::Float(number) => value.as_integer().map(Value::from).unwrap_or_else(|| {
             let rounded_value = Value::Float(format!("{number:.9e}").parse().unwrap_or(*number));
@@ -33,7 +36,7 @@ pub fn canonicalize_value(value: &Value, is_unordered: bool) -> Value {
 
 /// Sorted by canonical key. A number and its text are the same key, as some languages' keys are all strings.
 pub fn sort_entries(entries: &[(Value, Value)]) -> Vec<(Value, &Value)> {
-    let canonicalize_key = |key: &Value| match canonicalize_value(key, false) {
+    let canonicalize_key = |key: &Value| match canonicalize_value(key, ItemOrder::Fixed) {
         key @ (Value::Str(_) | Value::Seq(..) | Value::Map(_) | Value::Other(_) | Value::InvalidStr(_)) => key,
         key => Value::Str(Notation::JSON.format_value(&key)),
     };
@@ -42,8 +45,9 @@ pub fn sort_entries(entries: &[(Value, Value)]) -> Vec<(Value, &Value)> {
     entries
 }
 
-pub fn sort_items(items: &[Value]) -> Vec<&Value> {
-    let mut keyed_items: Vec<_> = items.iter().map(|item| (canonicalize_value(item, false), item)).collect();
+/// `order` is that of the lists among `items`.
+pub fn sort_items(items: &[Value], order: ItemOrder) -> Vec<&Value> {
+    let mut keyed_items: Vec<_> = items.iter().map(|item| (canonicalize_value(item, order), item)).collect();
     keyed_items.sort_by(|a, b| compare_canonical_values(&a.0, &b.0));
     keyed_items.into_iter().map(|(_, item)| item).collect()
 }

@@ -1,4 +1,4 @@
-//! Whether a result uses its declared container types, in a language that distinguishes them.
+//! Whether a result uses its declared container and number types, in a language that distinguishes them.
 
 use crate::model::{Container, Type, Value};
 
@@ -8,12 +8,16 @@ pub enum ContainerMismatch {
     Sequence { expected: Container, actual: Container },
     #[error("the key type is wrong: expected {expected}, not {actual_kind}")]
     Key { expected: Type, actual_kind: &'static str },
+    #[error("the number type is wrong: expected int, not {actual_type}")]
+    Integer { actual_type: Type },
 }
 
-/// The first container or key in `actual` that is not of its declared type.
+/// The first container, key or integer in `actual` that is not of its declared type.
 pub fn find_container_mismatch(declared_type: &Type, actual: &Value) -> Option<ContainerMismatch> {
     match (declared_type.strip_optional(), actual) {
         (Type::Any, _) => None,
+        (Type::Int, Value::Float(_)) => Some(ContainerMismatch::Integer { actual_type: Type::Float }),
+        (Type::Int, Value::Fraction(_)) => Some(ContainerMismatch::Integer { actual_type: Type::Fraction }),
         (_, Value::Seq(actual, items)) => match declared_type.get_container()? {
             expected if expected != *actual => Some(ContainerMismatch::Sequence { expected, actual: *actual }),
             _ => items

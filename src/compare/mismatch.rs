@@ -14,19 +14,36 @@ pub enum Mismatch {
         actual: Value,
         must_be_unchanged: bool,
     },
-    /// `path` is `None` for standard output. A long `actual` is truncated.
+    /// A long `actual` is truncated.
     Text {
-        path: Option<String>,
+        origin: TextOrigin,
         text_mismatch: TextMismatch,
         actual: String,
     },
     FileNotFound {
         path: String,
     },
+    /// The first byte that differs, which is `None` past the end of a file.
+    Bytes {
+        path: String,
+        offset: usize,
+        expected: Option<u8>,
+        actual: Option<u8>,
+    },
+    /// `expected` is `None` for any status but 0.
     ExitCode {
-        expected: i32,
+        expected: Option<i32>,
         actual: i32,
     },
+    /// The program waited only for Enter before it exited, and not for a value.
+    FinalPause,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum TextOrigin {
+    Stdout,
+    Stderr,
+    File(String),
 }
 
 #[derive(Debug, Clone)]
@@ -70,9 +87,15 @@ pub enum TextMismatch {
     NoMatch {
         pattern: String,
     },
+    /// The output would match if its prompts were searched too.
+    OnlyInPrompt(Box<TextMismatch>),
 }
 
 impl Mismatch {
+    pub fn is_in_text(&self, expected_origin: &TextOrigin) -> bool {
+        matches!(self, Self::Text { origin, .. } if origin == expected_origin)
+    }
+
     /// Whether the step returned nothing where a value was expected.
     pub fn lacks_result(&self) -> bool {
         matches!(

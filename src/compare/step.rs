@@ -2,14 +2,16 @@
 
 use super::containers::find_container_mismatch;
 use super::exception::matches_exception;
-use super::mismatch::{ActualResult, ExpectedResult, Mismatch, TextMismatch};
-use super::text::{find_output_mismatch, find_text_mismatch, truncate_text};
+use super::mismatch::{ActualResult, ExpectedResult, Mismatch, TextMismatch, TextOrigin};
+use super::prompts::find_output_mismatch;
+use super::text::{find_text_mismatch, truncate_text};
 use super::values::Comparator;
 use crate::model::{
-    CallResult, Comparison, Container, Effects, Exception, Expectation, Intent, Observation, PromptPolicy,
-    TerminationReason, Type, Value,
+    CallResult, Comparison, Container, Effects, Exception, Expectation, Intent, ItemOrder, Observation, PromptPolicy,
+    TerminationReason, TextMatcher, Type, Value,
 };
 use crate::protocol::{self, DecodeError};
+use crate::text::decode_file_text;
 
 /// A correct result is at most this many times the size of the expected one, as 1e308 is when written as an integer.
 const MAX_SIZE_RATIO: usize = 32;
@@ -77,6 +79,13 @@ impl ExpectedStep {
         value.map(Expectation::Return).into_iter().chain(self.expectations.iter().cloned()).collect()
     }
 
+    /// Whether a prompt could satisfy the expected output.
+    pub fn searches_stdout(&self) -> bool {
+        self.expectations
+            .iter()
+            .any(|expectation| matches!(expectation, Expectation::Stdout(matcher) if matcher.is_search()))
+    }
+
     pub fn expects_null(&self) -> bool {
         self.encoded_return.as_deref() == Some(&protocol::encode(&Value::Null))
     }
@@ -133,12 +142,12 @@ pub fn evaluate_step(step: &ExpectedStep, observation: &Observation, context: &S
         evaluate_effect(expectation, &observation.result, effects, comparator, context, &mut mismatches);
     }
     match (mismatches.is_empty(), step.get_checker_index().zip(result_to_check)) {
-        (true, Some((checker, result))) => StepVerdict::NeedsChecker { checker_index: checker, result },
-        (true, None) => StepVerdict::Pass,
-        (false, _) if matches!(observation.result, CallResult::Exited { exception: Some(_), .. }) => {
+        _ if matches!(observation.result, CallResult::Exited { exception: Some(_), .. }) => {
             mismatches.retain(|mismatch| !matches!(mismatch, Mismatch::ExitCode { .. }));
             StepVerdict::Fail([vec![build_mismatch(ExpectedResult::Completion)], mismatches].concat())
         }
+        (true, Some((checker, result))) => StepVerdict::NeedsChecker { checker_index: checker, result },
+        (true, None) => StepVerdict::Pass,
         (false, _) => StepVerdict::Fail(mismatches),
     }
 }
@@ -188,10 +197,10 @@ fn evaluate_effect(
     context: &StepContext,
     mismatches: &mut Vec<Mismatch>,
 ) {
-    let build_text_mismatch = |path: Option<&String>, text_mismatch: TextMismatch, actual: &str| {
+    let build_text_mismatch = |origin, text_mismatch: TextMismatch, actual: &str| {
         let expected_bytes = if let TextMismatch::NotEqual { expected } = &text_mismatch { expected.len() } else { 0 };
         Mismatch::Text {
-            path: path.cloned(),
+            origin,
             text_mismatch,
             actual: truncate_text(actual, MAX_UNTRUNCATED_BYTES + MAX_SIZE_RATIO * expected_bytes),
         }
@@ -222,22 +231,51 @@ fn evaluate_effect(
         }
         Expectation::Stdout(matcher) => {
             let text_mismatch = find_output_mismatch(matcher, &effects.stdout, context.prompt_policy, comparator);
-            mismatches
-                .extend(text_mismatch.map(|(text_mismatch, actual)| build_text_mismatch(None, text_mismatch, &actual)));
+            mismatches.extend(
+                text_mismatch
+                    .map(|(text_mismatch, actual)| build_text_mismatch(TextOrigin::Stdout, text_mismatch, &actual)),
+            );
         }
-        Expectation::File { path, matcher } => match effects.files.iter().find(|(name, _)| name == path) {
-            Some((_, text)) => mismatches.extend(
-                find_text_mismatch(matcher, text, comparator)
-                    .map(|text_mismatch| build_text_mismatch(Some(path), text_mismatch, text)),
-            ),
-            None => mismatches.push(Mismatch::FileNotFound { path: path.clone() }),
-        },
-        Expectation::ExitCode(expected) => match result {
-            CallResult::Exited { code, .. } if code != expected => {
-                mismatches.push(Mismatch::ExitCode { expected: *expected, actual: *code })
+        Expectation::Stderr(matcher) => {
+            let text_mismatch = find_text_mismatch(matcher, &effects.stderr, comparator);
+            mismatches.extend(
+                text_mismatch.map(|mismatch| build_text_mismatch(TextOrigin::Stderr, mismatch, &effects.stderr)),
+            );
+        }
+        Expectation::File { path, .. } | Expectation::FileBytes { path, .. } => {
+            let Some((_, actual_bytes)) = effects.files.iter().find(|(name, _)| name == path) else {
+                return mismatches.push(Mismatch::FileNotFound { path: path.clone() });
+            };
+            let find_mismatch = |matcher: &TextMatcher| {
+                let text = decode_file_text(actual_bytes);
+                Some(build_text_mismatch(
+                    TextOrigin::File(path.clone()),
+                    find_text_mismatch(matcher, &text, comparator)?,
+                    &text,
+                ))
+            };
+            mismatches.extend(match expectation {
+                Expectation::File { matcher, .. } => find_mismatch(matcher),
+                Expectation::FileBytes { bytes, .. } if bytes[..] != actual_bytes[..] => {
+                    // A diff of lines explains more than an offset does, where it shows a difference.
+                    let matcher = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+                    let matcher = matcher.map(|text| TextMatcher::from_exact_text(text.to_owned()));
+                    let offset = bytes.iter().zip(actual_bytes).take_while(|(a, b)| a == b).count();
+                    let (expected, actual) = (bytes.get(offset).copied(), actual_bytes.get(offset).copied());
+                    let byte_mismatch = Mismatch::Bytes { path: path.clone(), offset, expected, actual };
+                    matcher.as_ref().and_then(find_mismatch).or(Some(byte_mismatch))
+                }
+                _ => None,
+            });
+        }
+        Expectation::ExitCode(_) | Expectation::NonzeroExitCode => {
+            let expected = if let Expectation::ExitCode(code) = expectation { Some(*code) } else { None };
+            if let CallResult::Exited { code, .. } = *result
+                && expected.map_or(code == 0, |expected_code| code != expected_code)
+            {
+                mismatches.push(Mismatch::ExitCode { expected, actual: code });
             }
-            _ => {}
-        },
+        }
         Expectation::Return(_) | Expectation::Checker(_) | Expectation::Exception(_) | Expectation::AwaitsInput => {}
     }
 }
@@ -248,7 +286,7 @@ pub fn is_unchanged(original_value: &Value, current_value: &Value) -> bool {
     match (original_value, current_value) {
         (Value::Seq(_, original_value), Value::Seq(Container::Set, current_value)) => {
             let (mut original_value, comparator) =
-                (super::canonical::sort_items(original_value), Comparator::default());
+                (super::canonical::sort_items(original_value, ItemOrder::Fixed), Comparator::default());
             original_value.dedup();
             comparator.matches(
                 &Value::Seq(Container::Set, original_value.into_iter().cloned().collect()),

@@ -3,16 +3,16 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::canonical::sort_items;
-use crate::model::{Container, Value};
+use crate::model::{Comparison, Container, Value};
 
 /// Whether each expected item matches a distinct actual item. The lists have equal length.
 pub fn has_perfect_matching(
     expected: &[Value],
     actual: &[Value],
-    has_tolerance: bool,
+    comparison: Comparison,
     is_match: &dyn Fn(&Value, &Value) -> bool,
 ) -> bool {
-    let (expected, actual) = (sort_items(expected), sort_items(actual));
+    let (expected, actual) = (sort_items(expected, comparison.order), sort_items(actual, comparison.order));
     let is_match_at =
         |expected_index: usize, actual_index: usize| is_match(expected[expected_index], actual[actual_index]);
     let mut matched_indices: Vec<_> =
@@ -24,7 +24,7 @@ pub fn has_perfect_matching(
         let has_multiple_encodings =
             |value: &Value| matches!(value, Value::Enum(_) | Value::Record(_) | Value::Fraction(_));
         let is_approximate = |value: &Value| matches!(value, Value::Float(_) | Value::Seq(Container::Set, _));
-        has_tolerance
+        comparison.tolerance.is_some()
             || expected.iter().any(|item| item.contains_matching(&is_approximate))
             || expected.iter().chain(&actual).any(|item| item.contains_matching(&has_multiple_encodings))
     };

@@ -58,7 +58,7 @@ impl Comparator {
             (Value::Seq(expected, _), Value::Seq(actual, _)) if expected.is_linked() && expected != actual => false,
             (Value::Seq(_, expected), Value::Seq(_, actual)) if expected.len() != actual.len() => false,
             (Value::Seq(container, expected), Value::Seq(_, actual))
-                if self.comparison.is_unordered || *container == Container::Set =>
+                if self.comparison.is_unordered() || *container == Container::Set =>
             {
                 item_comparator.has_perfect_matching(expected, actual)
             }
@@ -77,13 +77,11 @@ impl Comparator {
 
     /// The comparator for the items of the outer list.
     pub fn for_items(self) -> Self {
-        Self { comparison: Comparison { is_unordered: false, ..self.comparison }, ..self }
+        Self { comparison: Comparison { order: self.comparison.order.for_items(), ..self.comparison }, ..self }
     }
 
     fn has_perfect_matching(self, expected: &[Value], actual: &[Value]) -> bool {
-        has_perfect_matching(expected, actual, self.comparison.tolerance.is_some(), &|expected, actual| {
-            self.matches(expected, actual)
-        })
+        has_perfect_matching(expected, actual, self.comparison, &|expected, actual| self.matches(expected, actual))
     }
 
     fn matches_entries(self, expected: &[(Value, Value)], actual: &[(Value, Value)]) -> bool {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::candidate::Candidate;
 use super::request::SymbolKind;
 use super::submission::Submission;
+use super::supplied::{SuppliedFiles, has_same_name};
 use crate::languages::Language;
 use crate::model::File;
 use crate::source::{Rank, SourceFile};
-use crate::text::truncate_chars;
+use crate::text::{decode_text, escape_line, truncate_chars};
 
 #[derive(Debug)]
 pub enum SearchOutcome {
@@ -47,9 +48,13 @@ pub enum UndecidedReason {
 #[derive(Debug, Clone)]
 pub struct SourceChoice {
     pub main: Arc<SourceFile>,
+    /// The student's file, which is `main` unless the kata supplies a driver.
+    pub student_file: Arc<SourceFile>,
     pub language: &'static dyn Language,
     /// Every file to copy into the working directory, `main` included.
     pub files: Vec<File>,
+    /// The paths of those that the teacher supplies.
+    pub teacher_paths: Vec<String>,
     /// The source files among `files`, in every language.
     pub sources: Arc<[Arc<SourceFile>]>,
     /// For each symbol of the request, its spelling in the solution, if that appears to define it.
@@ -85,10 +90,12 @@ impl SourceChoice {
         let redefinition_notes = spellings.iter().flatten().filter_map(|name| describe_redefinition(source, name));
         Self {
             main: Arc::clone(source),
+            student_file: Arc::clone(source),
             language: chosen_file.language,
             files: submission.files.clone(),
             sources: Arc::clone(&submission.sources),
             notes: rename_note.into_iter().chain(redefinition_notes).collect(),
+            teacher_paths: Vec::new(),
             other_paths: Vec::new(),
             review_notes: Vec::new(),
             alternatives: Vec::new(),
@@ -96,11 +103,34 @@ impl SourceChoice {
         }
     }
 
+    /// Replaces the student's versions of the support files, and adds the default files that the student lacks.
+    pub fn add_supplied_files(&mut self, supplied_files: &SuppliedFiles) {
+        if supplied_files.is_empty() {
+            return;
+        }
+        let is_kept = |path: &str| path == self.main.path || supplied_files.find_replacement(path).is_none();
+        for file in self.files.extract_if(.., |file| !is_kept(&file.path)) {
+            let list_words = |file: &File| decode_text(&file.bytes).split_whitespace().collect::<String>();
+            if supplied_files
+                .find_replacement(&file.path)
+                .is_some_and(|support| list_words(support) != list_words(&file))
+            {
+                self.notes.push(format!("{} was replaced by the course's own version", escape_line(&file.path)));
+            }
+        }
+        self.sources = self.sources.iter().filter(|source| is_kept(&source.path)).cloned().collect();
+        let is_absent = |default_file: &&File| !self.files.iter().any(|file| has_same_name(default_file, &file.path));
+        let default_files: Vec<_> = supplied_files.default_files.iter().filter(is_absent).cloned().collect();
+        self.add_data_files(&default_files);
+        self.add_data_files(&supplied_files.support_files);
+    }
+
     /// Adds a kata's `data_files` beside `main`, replacing any copies of the student's.
     pub fn add_data_files(&mut self, data_files: &[File]) {
         for file in data_files.iter().filter_map(|file| file.copy_beside(&self.main.path)) {
             let source =
                 crate::languages::find_by_path(&file.path).map(|language| Arc::new(language.read_source(&file)));
+            self.teacher_paths.push(file.path.clone());
             self.files.retain(|existing_file| !file.conflicts_with(&existing_file.path));
             self.files.push(source.as_ref().map_or_else(|| file.clone(), |source| source.to_file()));
             let kept_sources = self.sources.iter().filter(|existing_file| !file.conflicts_with(&existing_file.path));

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod choice;
+mod driver;
 mod missing_symbol;
 mod program_search;
 mod ranking;
@@ -9,6 +10,7 @@ mod request;
 mod search;
 mod solution;
 mod submission;
+mod supplied;
 mod symbol_search;
 mod teacher;
 #[cfg(test)]
@@ -19,4 +21,5 @@ pub use missing_symbol::MissingSymbol;
 pub use request::{Request, SymbolKind};
 pub use solution::find_solution;
 pub use submission::Submission;
-pub use teacher::{TeacherFileError, read_file, read_helper_directory, read_teacher_file};
+pub use supplied::SuppliedFiles;
+pub use teacher::{TeacherFileError, list_directory_files, read_file, read_helper_directory, read_teacher_file};

@@ -1,5 +1,6 @@
 //! The parameters of a search for a kata's solution.
 
+use super::supplied::SuppliedFiles;
 use crate::languages::Language;
 use crate::model::Target;
 
@@ -16,6 +17,7 @@ pub struct Request<'a> {
     pub languages: &'a [&'static dyn Language],
     /// Every kata of the course: a file that is named after another kata is not this one's program.
     pub kata_names: &'a [String],
+    pub supplied_files: &'a SuppliedFiles,
 }
 
 /// What the symbols are expected to be. It decides between a class and a function whose names differ only in style.

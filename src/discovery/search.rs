@@ -27,6 +27,7 @@ impl<'a> SolutionSearch<'a> {
             [&request.kata_name].into_iter().chain(request.symbols).map(|name| normalize_name(name)).collect();
         let accepted_files: Vec<_> = (submission.candidates.iter())
             .filter(|candidate| request.accepts_language(candidate.language))
+            .filter(|candidate| request.supplied_files.find_replacement(&candidate.source.path).is_none())
             .filter(|candidate| !request.symbols.is_empty() || !candidate.is_header())
             .collect();
         let preferred_files = request.preferred_file.map_or_else(Vec::new, |path| {

@@ -2,12 +2,22 @@
 
 use super::candidate::Candidate;
 use super::choice::{SearchOutcome, SourceChoice, UndecidedReason, format_list};
+use super::driver::find_driver_solution;
 use super::ranking::{RankedCandidates, filter_candidates};
 use super::request::Request;
 use super::search::SolutionSearch;
 use super::submission::Submission;
 
 pub fn find_solution(submission: &Submission, request: &Request) -> SearchOutcome {
+    let mut outcome = find_driver_solution(submission, request)
+        .map_or_else(|| search_submission(submission, request), SearchOutcome::Chosen);
+    if let SearchOutcome::Chosen(choice) = &mut outcome {
+        choice.add_supplied_files(request.supplied_files);
+    }
+    outcome
+}
+
+fn search_submission(submission: &Submission, request: &Request) -> SearchOutcome {
     if let Some(message) = &submission.read_error {
         return SearchOutcome::Undecided(UndecidedReason::Unreadable { message: message.clone() });
     }

@@ -45,7 +45,7 @@ impl Submission {
     }
 
     /// `numbered_paths` maps a path to the one that it had before a platform's number was removed.
-    pub(super) fn from_files(submitted_files: Vec<File>, numbered_paths: &BTreeMap<String, String>) -> Self {
+    pub fn from_files(submitted_files: Vec<File>, numbered_paths: &BTreeMap<String, String>) -> Self {
         // A path cannot be both a file and a directory.
         let ancestors = submitted_files.iter().flat_map(|file| std::path::Path::new(&file.path).ancestors());
         let mut used_paths: HashSet<_> = ancestors.map(|path| path.to_string_lossy().into_owned()).collect();

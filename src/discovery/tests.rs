@@ -14,6 +14,7 @@ const REQUEST: Request = Request {
     preferred_file: None,
     chosen_file: None,
     languages: languages::ALL,
+    supplied_files: &Default::default(),
     kata_names: &[],
 };
 

@@ -35,6 +35,7 @@ pub fn diagnose_failures<'a>(
 ) -> Diagnosis {
     let unstable_case = aggregator.find_repeatable_failure().and_then(|(case_index, id)| {
         runner.select_data(solution, runner.plan.suite().cases[case_index].get_visibility());
+        runner.select_time_limit(solution, case_index);
         Some((case_index, find_instability(runner, solution, &id)?))
     });
     let missing_result_cause =
@@ -69,7 +70,10 @@ fn find_instability<'a>(
     let mut instability = Instability::VariesBetweenRuns;
     let _ = runner.run_all_stages(solution, &mut |_, event| match event {
         CaseEvent::FailedScenario(scenario) if scenario.step.may_pass_on_rerun() => {
-            if scenario.id.is_same_scenario(id) && !id.planned_batch.batch.has_own_process() {
+            // Retained memory reaches its limit at about the same scenario.
+            if (scenario.id.is_same_scenario(id) || scenario.step.is_terminated())
+                && !id.planned_batch.batch.has_own_process()
+            {
                 instability = Instability::DependsOnEarlierCases;
             }
             ControlFlow::Break(())
@@ -120,6 +124,7 @@ pub fn shrink_failures<'a>(
         {
             // Its output is shown, so the process must contain no data from a hidden case.
             solution.set_extra_files(if case.is_hidden { helpers.data.list_hidden_files() } else { &[] });
+            runner.select_time_limit(solution, *case_index);
             let planner = &mut Planner::new(runner.context, helpers);
             shrink_failure((*case_index, generated_case), failure, planner, &mut runner.scenario_runner, solution);
         }

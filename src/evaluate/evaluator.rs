@@ -1,6 +1,5 @@
 //! One solution's way through the stages: running, aggregating, diagnosing and explaining.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -8,9 +7,9 @@ use super::aggregate::Aggregator;
 use super::diagnose::{Diagnosis, Instability, diagnose_failures, list_failures_with_withheld_data, shrink_failures};
 use super::evaluation::{CaseEvaluation, Detail, SuiteEvaluation};
 use super::event::CaseEvent;
+use super::evidence::list_unearned_passes;
 use super::explain::Explainer;
 use super::plan::TestPlan;
-use super::rule::{build_vacuous_rule_failure, is_scored_prohibition};
 use super::runner::SuiteRunner;
 use crate::execute::{ExecutionContext, Solution};
 use crate::model::{File, Visibility};
@@ -99,37 +98,12 @@ impl<'a> Evaluator<'a> {
         });
     }
 
-    /// Code that does nothing right breaks no prohibition, so such a rule earns points only beside a passing case.
-    fn fail_vacuous_rules(&mut self, solution: &mut Solution<'a>) {
-        let (plan, stats_by_case) = (self.runner.plan, &self.aggregator.stats_by_case);
-        let passing_indices = self.case_indices.iter().copied().filter(|index| !stats_by_case.contains_key(index));
-        let rule_indices: Vec<_> =
-            passing_indices.filter(|index| is_scored_prohibition(&plan.suite().cases[*index])).collect();
-        if rule_indices.is_empty() {
-            return;
-        }
-        let (scenario_indices, mut failed_indices) = (plan.list_scenario_case_indices(), BTreeSet::new());
-        if self.case_indices.len() == plan.suite().cases.len() {
-            failed_indices
-                .extend(stats_by_case.iter().filter(|(_, stats)| stats.is_failure()).map(|(index, _)| *index));
-        } else {
-            let mut runner = SuiteRunner::new(self.runner.context, plan, solution, &scenario_indices);
-            let _ = runner.run_all_stages(solution, &mut |case_index, event| {
-                failed_indices.extend(matches!(event, CaseEvent::FailedScenario(_)).then_some(case_index));
-                ControlFlow::Continue(())
-            });
-        }
-        if !scenario_indices.is_empty() && scenario_indices.iter().all(|index| failed_indices.contains(index)) {
-            for case_index in rule_indices {
-                record_event(&mut self.aggregator, &mut self.explainer, case_index, build_vacuous_rule_failure());
-            }
-        }
-    }
-
     pub fn build_evaluation(mut self, solution: &mut Solution<'a>) -> SuiteEvaluation {
         let (timing, suite) = (solution.take_timing_report(), self.runner.plan.suite());
         let has_returned = self.runner.scenario_runner.has_returned();
-        self.fail_vacuous_rules(solution);
+        for (case_index, event) in list_unearned_passes(&self.runner, solution, &self.aggregator, &self.case_indices) {
+            record_event(&mut self.aggregator, &mut self.explainer, case_index, event);
+        }
         let diagnosis = diagnose_failures(&mut self.runner, solution, &self.aggregator);
         let mut evaluation = self.aggregator.build_evaluation(&self.case_indices, diagnosis.missing_result_cause);
         evaluation.can_identify_mistake &=

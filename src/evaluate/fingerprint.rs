@@ -29,7 +29,7 @@ impl FingerprintHasher {
         for mismatch in &failed_step.mismatches {
             self.0.update(protocol::encode(&canonicalize_value(
                 &extract_actual_value(mismatch, return_type, comparison),
-                comparison.is_unordered,
+                comparison.order,
             )));
         }
     }
@@ -89,6 +89,7 @@ fn extract_actual_value(mismatch: &Mismatch, return_type: &Type, comparison: Com
             reason[..].into()
         }
         Mismatch::ExitCode { actual, .. } => Value::Int((*actual).into()),
-        Mismatch::Result { .. } | Mismatch::FileNotFound { .. } => Value::Null,
+        Mismatch::Bytes { offset, actual, .. } => Value::Str(format!("{offset} {actual:?}")),
+        Mismatch::Result { .. } | Mismatch::FileNotFound { .. } | Mismatch::FinalPause => Value::Null,
     }
 }

@@ -7,8 +7,7 @@ use super::evaluation::UngradedReason;
 use crate::compare::{ActualResult, ExpectedResult, Mismatch, StepContext, StepVerdict, evaluate_step};
 use crate::execute::{ExecutionContext, InputMode, Solution, Source};
 use crate::model::{
-    Action, CallResult, EnvironmentFault, Exception, Intent, Observation, PromptPolicy, Target, TerminationReason,
-    Type, Value,
+    Action, CallResult, EnvironmentFault, Exception, Expression, Intent, Observation, TerminationReason, Type, Value,
 };
 use crate::oracle::{CheckerResult, Checkers, Helpers, PlannedBatch};
 use crate::protocol;
@@ -35,8 +34,9 @@ pub struct FailedStep {
     pub mismatches: Vec<Mismatch>,
     /// Whether it printed the value that it should have returned.
     pub has_printed_result: bool,
-    debug_output: String,
-    terminal_transcript: Option<String>,
+    pub(super) has_read_past_input: bool,
+    pub(super) debug_output: String,
+    pub(super) terminal_transcript: Option<String>,
 }
 
 /// A step that passes if its checker accepts `result`.
@@ -54,14 +54,16 @@ enum StepResult {
 }
 
 pub struct ScenarioRunner<'a> {
-    suite: &'a Suite,
+    pub(super) suite: &'a Suite,
     source: &'a Source,
     checkers: Checkers<'a>,
     /// A fault during loading, and whether it can explain any failure or only an unintended exception.
     load_fault: Option<(EnvironmentFault, bool)>,
     has_returned: Cell<bool>,
+    /// Whether a function or method has returned more than null, or a program has printed.
+    has_produced_value: Cell<bool>,
     /// The mode that passed last. A pass in any mode suffices, so trying it first changes no verdict.
-    preferred_mode: InputMode,
+    pub(super) preferred_mode: InputMode,
 }
 
 impl FailedStep {
@@ -123,6 +125,7 @@ impl FailedStep {
             mismatches: self.mismatches,
             comparison: planned_batch.expected_steps[self.step_index].comparison,
             has_printed_result: self.has_printed_result,
+            has_read_past_input: self.has_read_past_input,
             debug_output: self.debug_output,
         }
     }
@@ -140,12 +143,17 @@ impl<'a> ScenarioRunner<'a> {
                 .clone()
                 .map(|environment_fault| (environment_fault, report.first_skipped_statement.is_some())),
             has_returned: Cell::new(false),
+            has_produced_value: Cell::new(false),
             preferred_mode: InputMode::File,
         }
     }
 
     pub fn has_returned(&self) -> bool {
         self.has_returned.get()
+    }
+
+    pub fn has_produced_value(&self) -> bool {
+        self.has_produced_value.get()
     }
 
     /// Runs `scenario_indices`, and passes each result other than `Pass` to the callback until that returns `Break`.
@@ -193,58 +201,7 @@ impl<'a> ScenarioRunner<'a> {
         control_flow
     }
 
-    /// A scenario passes if it does so with its input in a file, or typed at a terminal.
-    fn run_isolated_scenario(&mut self, solution: &mut Solution, planned_batch: &PlannedBatch) -> ScenarioResult {
-        let modes: &[_] = match self.preferred_mode {
-            _ if planned_batch.batch.needs_terminal() => &[InputMode::Terminal],
-            _ if !planned_batch.batch.may_read_input() => &[InputMode::File],
-            InputMode::File => &[InputMode::File, InputMode::Terminal],
-            InputMode::Terminal | InputMode::TerminalWithExtraNewline => &[InputMode::Terminal, InputMode::File],
-        };
-        let (mut results, mut may_pass_with_extra_newline) = (Vec::new(), false);
-        for &mode in modes {
-            let observations = solution.run_isolated_batch(&planned_batch.batch, mode);
-            may_pass_with_extra_newline |= self.has_expected_output_before_eof(planned_batch, &observations);
-            match self.evaluate_isolated_run(planned_batch, observations) {
-                ScenarioResult::Pass => {
-                    self.preferred_mode = mode;
-                    return ScenarioResult::Pass;
-                }
-                result => results.push((mode, result)),
-            }
-        }
-        if may_pass_with_extra_newline {
-            let observations = solution.run_isolated_batch(&planned_batch.batch, InputMode::TerminalWithExtraNewline);
-            if matches!(self.evaluate_isolated_run(planned_batch, observations), ScenarioResult::Pass) {
-                return ScenarioResult::PassWithExtraNewline;
-            }
-        }
-        // An ungraded result takes precedence. Otherwise prefer the terminal's failure if it has a transcript.
-        let rank_result = |(mode, result): &(InputMode, ScenarioResult)| match result {
-            ScenarioResult::Fail(failed_step) => {
-                (failed_step.terminal_transcript.is_some(), *mode == InputMode::File, false)
-            }
-            _ => (true, true, true),
-        };
-        results.into_iter().max_by_key(rank_result).map_or(ScenarioResult::Pass, |(_, result)| result)
-    }
-
-    /// Whether a program had printed what is expected when it first read past its input.
-    fn has_expected_output_before_eof(&mut self, planned_batch: &PlannedBatch, observations: &[Observation]) -> bool {
-        let ([Observation { effects: Some(effects), .. }], Target::Program) = (observations, &self.suite.target) else {
-            return false;
-        };
-        let Some(stdout) = effects.stdout.truncate_at_eof().filter(|_| !planned_batch.batch.needs_terminal()) else {
-            return false;
-        };
-        let mut observation = Observation::from_result(CallResult::Exited { code: 0, exception: None });
-        observation.effects = Some(Box::new(crate::model::Effects { stdout, ..(**effects).clone() }));
-        let is_output_mismatch = |mismatch: &Mismatch| matches!(mismatch, Mismatch::Text { path: None, .. });
-        self.suite.prompts == PromptPolicy::Ignore
-            && !matches!(self.evaluate_isolated_run(planned_batch, vec![observation]), ScenarioResult::Fail(failed_step) if failed_step.mismatches.iter().any(is_output_mismatch))
-    }
-
-    fn evaluate_isolated_run(
+    pub(super) fn evaluate_isolated_run(
         &mut self,
         planned_batch: &PlannedBatch,
         observations: Vec<Observation>,
@@ -276,6 +233,8 @@ impl<'a> ScenarioRunner<'a> {
         }
         if matches!(observation.result, CallResult::Returned(_) | CallResult::Exited { exception: None, .. }) {
             self.has_returned.set(true);
+            self.has_produced_value
+                .update(|has_value| has_value || is_own_value(planned_batch, step_index, &observation));
         }
         if planned_batch.expected_steps[step_index].is_exact_match(&observation) {
             return StepResult::Final(ScenarioResult::Pass);
@@ -341,7 +300,7 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     /// Returns `Fail`, or `Ungraded` if an internal error or an environment fault can explain the failure.
-    fn classify_failed_step(
+    pub(super) fn classify_failed_step(
         &self,
         step_index: usize,
         mismatches: Vec<Mismatch>,
@@ -362,6 +321,11 @@ impl<'a> ScenarioRunner<'a> {
         }
         let transcript =
             observation.effects.map(|effects| effects.stdout).filter(|transcript| !transcript.reads.is_empty());
+        let has_read_past_input = transcript.as_ref().is_some_and(|transcript| match observation.result {
+            CallResult::AwaitingInput => !matches!(mismatches[0], Mismatch::Text { .. } | Mismatch::FinalPause),
+            CallResult::Returned(_) | CallResult::Exited { exception: None, .. } => false,
+            _ => transcript.has_unanswered_prompt(),
+        });
         // How much an interrupted step had printed depends on the machine's speed.
         let terminal_transcript = transcript.map(|mut transcript| {
             transcript.output.truncate(if observation.result.is_terminated() {
@@ -374,6 +338,7 @@ impl<'a> ScenarioRunner<'a> {
         let notation = &self.source.language.get_spec().notation;
         ScenarioResult::Fail(FailedStep {
             has_printed_result: mismatches[0].is_printed_result(&observation.debug_output, notation),
+            has_read_past_input,
             step_index,
             mismatches,
             debug_output: observation.debug_output,
@@ -415,5 +380,17 @@ impl<'a> ScenarioRunner<'a> {
             }
         }
         results
+    }
+}
+
+fn is_own_value(planned_batch: &PlannedBatch, step_index: usize, observation: &Observation) -> bool {
+    let is_call = || {
+        planned_batch.batch.is_call(step_index)
+            || matches!(planned_batch.batch.get_action(step_index), Action::Statement(statement) if matches!(statement.value, Expression::Call { .. } | Expression::MethodCall { .. }))
+    };
+    match &observation.result {
+        // Null and void are each encoded as a tag alone.
+        CallResult::Returned(bytes) => (bytes.len() > 1 || protocol::decode(bytes) != Ok(Value::Null)) && is_call(),
+        _ => observation.effects.as_ref().is_some_and(|effects| !effects.stdout.output.is_empty()),
     }
 }

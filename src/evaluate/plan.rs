@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::course_index::CourseIndex;
 use crate::execute::ExecutionContext;
 use crate::model::{Scenario, Visibility};
-use crate::oracle::{Helpers, OracleError, PlannedBatch, Planner, generate_scenarios, measure_scenario};
+use crate::oracle::{Helpers, OracleError, PlannedBatch, Planner, generate_scenarios};
 use crate::suite::{CaseBody, GeneratedCase, Suite};
 
 /// How many scenarios one process of a generator makes. It is fixed, so that they do not depend on `--jobs`.
@@ -32,15 +32,12 @@ struct GeneratedPartitions {
     claimed_count: AtomicUsize,
 }
 
+/// Adjacent written scenarios with the same visibility and time limit, or one case of any other kind.
 pub struct Stage {
     pub visibility: Visibility,
-    pub kind: StageKind,
-}
-
-pub enum StageKind {
-    Explicit(Batches),
-    /// Any other kind of case, by its index.
-    Case(usize),
+    pub first_case_index: usize,
+    /// Those of the written scenarios.
+    pub batches: Option<Batches>,
 }
 
 impl TestPlan {
@@ -80,18 +77,15 @@ impl TestPlan {
         let mut cases: Vec<_> = cases.iter().map(|index| (*index, &self.suite().cases[*index])).collect();
         cases.sort_by_key(|(_, case)| case.is_hidden);
         let mut planner = Planner::new(context, &self.helpers);
-        let case_groups = cases
-            .chunk_by(|(_, a), (_, b)| a.is_hidden == b.is_hidden && a.as_explicit().and(b.as_explicit()).is_some());
+        let case_groups = cases.chunk_by(|(_, a), (_, b)| {
+            (a.is_hidden, a.time_limit) == (b.is_hidden, b.time_limit) && a.as_explicit().and(b.as_explicit()).is_some()
+        });
         let plan_group = |case_group: &[(usize, &crate::suite::Case)]| {
             let scenarios: Vec<_> =
                 case_group.iter().filter_map(|(index, case)| Some((*index, case.as_explicit()?))).collect();
-            let kind = match case_group[0].1.body {
-                CaseBody::Explicit(_) => {
-                    StageKind::Explicit(planner.plan_scenarios(&scenarios).into_iter().map(Arc::new).collect())
-                }
-                _ => StageKind::Case(case_group[0].0),
-            };
-            Stage { visibility: case_group[0].1.get_visibility(), kind }
+            let batches =
+                (!scenarios.is_empty()).then(|| planner.plan_scenarios(&scenarios).into_iter().map(Arc::new).collect());
+            Stage { visibility: case_group[0].1.get_visibility(), first_case_index: case_group[0].0, batches }
         };
         case_groups.map(plan_group).collect()
     }
@@ -133,9 +127,9 @@ impl TestPlan {
         let get_start = |index: usize| index * case.scenario_count / partition_count;
         let indices = get_start(partition_index)..get_start(partition_index + 1);
         generate_scenarios(context, &self.helpers, case, indices, &mut |scenario| {
-            chunk_size += measure_scenario(&scenario);
+            chunk_size += scenario.measure_size();
             chunk.push(scenario);
-            if chunk.len() == Planner::MAX_CHUNK_SCENARIOS || chunk_size > Planner::MAX_CHUNK_SIZE {
+            if chunk.len() == Planner::MAX_CHUNK_SCENARIOS || chunk_size > Scenario::MAX_CHUNK_SIZE {
                 plan_chunk(std::mem::take(&mut chunk));
                 chunk_size = 0;
             }

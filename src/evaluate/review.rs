@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::evaluation::{CaseEvaluation, Detail, Fingerprint, SuiteEvaluation, UngradedReason};
 use super::evaluator::evaluate_solution;
 use super::plan::TestPlan;
-use crate::execute::ExecutionContext;
+use crate::execute::{ExecutionContext, Source};
 use crate::model::Step;
 use crate::oracle::{HelperError, load_helper};
 use crate::suite::{Case, HelperFile};
@@ -34,7 +34,17 @@ impl SuiteGrader {
         detail: Detail,
     ) -> Result<SuiteEvaluation, HelperError> {
         let source = self.plan.helpers.read_source(file, self.plan.suite().target.clone())?;
-        let mut solution = load_helper(context, &source, self.plan.suite().limits)?;
+        self.evaluate_source(context, &source, case_indices, detail)
+    }
+
+    pub fn evaluate_source(
+        &self,
+        context: &ExecutionContext,
+        source: &Source,
+        case_indices: &Arc<[usize]>,
+        detail: Detail,
+    ) -> Result<SuiteEvaluation, HelperError> {
+        let mut solution = load_helper(context, source, self.plan.suite().limits)?;
         Ok(evaluate_solution(context, &self.plan, &mut solution, case_indices, detail))
     }
 

@@ -7,7 +7,6 @@ use crate::model::SourceRule;
 use crate::render::{Message, render_violations};
 use crate::results::Verdict;
 use crate::source::{RuleError, check_rule};
-use crate::suite::{Case, CaseBody};
 
 /// `None` if `source` meets `rule`.
 pub fn evaluate_rule(source: &Source, rule: &SourceRule) -> Option<CaseEvent> {
@@ -21,14 +20,4 @@ pub fn evaluate_rule(source: &Source, rule: &SourceRule) -> Option<CaseEvent> {
         Err(error) => return Some(CaseEvent::Ungraded(UngradedReason::Internal(error.to_string()))),
     };
     Some(CaseEvent::Failed(CaseFailure { verdict, message, identity: None }))
-}
-
-/// Whether `case` gives points for only the absence of something.
-pub fn is_scored_prohibition(case: &Case) -> bool {
-    case.points.0 > 0.0 && matches!(&case.body, CaseBody::Rule(rule) if rule.require.is_empty())
-}
-
-pub fn build_vacuous_rule_failure() -> CaseEvent {
-    let message = Message::from_prose("this rule earns its points only if the solution passes another case");
-    CaseEvent::Failed(CaseFailure { verdict: Verdict::RuleViolation, message, identity: None })
 }

@@ -1,11 +1,12 @@
 //! The first stage: running a suite's cases on one solution, and emitting an event for each that does not simply pass.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::event::{CaseEvent, FailedScenario, ScenarioId};
 use super::judge::{ScenarioResult, ScenarioRunner};
-use super::plan::{Stage, StageKind, TestPlan};
+use super::plan::{Stage, TestPlan};
 use super::rule::evaluate_rule;
 use crate::execute::{ExecutionContext, Solution};
 use crate::model::Visibility;
@@ -38,12 +39,24 @@ impl<'a> SuiteRunner<'a> {
         self.stages.iter().any(|stage| stage.visibility == Visibility::Hidden)
     }
 
+    /// The written cases that a solution passes by doing nothing.
+    pub fn list_no_op_cases(&self) -> BTreeSet<usize> {
+        let batches = self.stages.iter().flat_map(|stage| stage.batches.iter().flatten());
+        let scenarios = batches
+            .flat_map(|batch| batch.scenarios.iter().enumerate().filter(|(index, _)| batch.accepts_no_op(*index)));
+        scenarios.map(|(_, scenario)| scenario.case_index).collect()
+    }
+
     /// Gives the solution the data files of cases with this `visibility`, in a new process if there are hidden ones.
     pub fn select_data(&self, solution: &mut Solution<'a>, visibility: Visibility) {
         let hidden_files = self.plan.helpers.data.list_hidden_files();
         if !hidden_files.is_empty() {
             solution.set_extra_files(if visibility == Visibility::Hidden { hidden_files } else { &[] });
         }
+    }
+
+    pub fn select_time_limit(&self, solution: &mut Solution<'a>, case_index: usize) {
+        solution.override_time_limit(self.plan.suite().cases[case_index].time_limit);
     }
 
     /// Runs the visible cases, and then the hidden ones.
@@ -61,11 +74,12 @@ impl<'a> SuiteRunner<'a> {
         sink: EventSink,
     ) -> ControlFlow<()> {
         let stages = Arc::clone(&self.stages);
-        stages.iter().filter(|stage| stage.visibility == visibility).try_for_each(|stage| match stage.kind {
-            StageKind::Explicit(ref batches) => {
-                batches.iter().try_for_each(|planned_batch| self.run_batch(solution, planned_batch, |_| 1, sink))
+        stages.iter().filter(|stage| stage.visibility == visibility).try_for_each(|stage| {
+            self.select_time_limit(solution, stage.first_case_index);
+            match &stage.batches {
+                Some(batches) => batches.iter().try_for_each(|batch| self.run_batch(solution, batch, |_| 1, sink)),
+                None => self.run_case(solution, stage.first_case_index, sink),
             }
-            StageKind::Case(case_index) => self.run_case(solution, case_index, sink),
         })
     }
 

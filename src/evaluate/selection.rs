@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::evaluation::Detail;
 use super::result_builder::{JobResult, ResultBuilder};
-use crate::discovery::{self, Request, SearchOutcome, SourceChoice, Submission, SymbolKind, UndecidedReason};
+use crate::discovery::{SearchOutcome, SourceChoice, Submission, UndecidedReason};
 use crate::execute::Source;
 use crate::languages::StateScope;
 use crate::results::Verdict;
-use crate::suite::Suite;
 use crate::text::truncate_chars;
 
 const MAX_SOURCE_CHARS: usize = 50_000;
@@ -46,7 +45,7 @@ impl<'s> SourceSelector<'s> {
         let (helpers, unreadable_reason) =
             (&builder.suite_grader.plan.helpers, self.submission.unreadable_reason.clone());
         let chosen_file = builder.result.file_choice.as_deref();
-        let mut choice = match find_solution(self.submission, &helpers.suite, self.kata_names, chosen_file) {
+        let mut choice = match helpers.find_solution(self.submission, self.kata_names, chosen_file) {
             SearchOutcome::Chosen(choice) => choice,
             SearchOutcome::NotFound(cause) => {
                 return Err(builder.fail_missing_target(unreadable_reason.as_deref(), &cause.to_string()).into());
@@ -59,14 +58,20 @@ impl<'s> SourceSelector<'s> {
             }
         };
         choice.add_data_files(&helpers.data.visible_files);
+        let mut case_files = helpers.suite.cases.iter().flat_map(|case| case.list_files());
+        if let Some(file) = case_files.find(|file| file.copy_beside(&choice.main.path).is_none()) {
+            let cause =
+                format!("a case's file {} has the name of the graded file; rename it in the case file", file.path);
+            return Err(builder.fail_all_cases(Verdict::Ungraded, &cause).into());
+        }
         let (state_scope, text) = self.cache.entry(choice.main.path.clone()).or_insert_with(|| {
-            let get_text = || truncate_chars(choice.main.original_text(), MAX_SOURCE_CHARS).into();
+            let get_text = || truncate_chars(choice.student_file.original_text(), MAX_SOURCE_CHARS).into();
             let text = (self.detail == Detail::Sources).then(get_text);
             (choice.language.get_state_scope(&choice.main, &choice.files), text)
         });
         let source = Source::new(&choice, &helpers.suite.target, Arc::clone(&helpers.suite.symbols), *state_scope);
         let result = &mut builder.result;
-        result.file = Some(choice.main.submitted_path.clone());
+        result.file = Some(choice.student_file.submitted_path.clone());
         result.language = Some(choice.language.get_name().to_owned());
         result.notes = std::mem::take(&mut choice.notes);
         result.attention = std::mem::take(&mut choice.review_notes);
@@ -74,23 +79,4 @@ impl<'s> SourceSelector<'s> {
         result.source.clone_from(text);
         Ok((Selection { source, choice, detail: self.detail, unreadable_reason }, builder))
     }
-}
-
-/// `kata_names` are all of the course's.
-pub fn find_solution(
-    submission: &Submission,
-    suite: &Suite,
-    kata_names: &[String],
-    chosen_file: Option<&str>,
-) -> SearchOutcome {
-    let request = Request {
-        kata_name: &suite.name,
-        symbols: &suite.target.list_names(),
-        symbol_kind: SymbolKind::from_target(&suite.target),
-        preferred_file: suite.preferred_file.as_deref(),
-        chosen_file,
-        languages: &suite.languages,
-        kata_names,
-    };
-    discovery::find_solution(submission, &request)
 }

@@ -43,6 +43,10 @@ pub fn can_share_process(suite: &Suite) -> bool {
         CaseBody::Rule(_) => Some(0),
     };
     suite.data_files.is_empty()
+        && suite.hidden_data_files.is_empty()
+        && suite.support_files.is_empty()
+        && suite.default_files.is_empty()
+        && suite.cases.iter().all(|case| case.time_limit.is_none())
         && suite.cases.iter().map(count_scenarios).sum::<Option<usize>>().is_some_and(|count| count <= MAX_SCENARIOS)
 }
 

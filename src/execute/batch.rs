@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::dialogue::{InputMode, split_first_word};
 use crate::model::{Action, Channel, Expectation, File, Scenario, Step};
 use crate::protocol::{Request, RequestBuilder, RequestKind, SegmentPool, is_literal};
 
@@ -30,6 +31,8 @@ pub(super) struct StepInput {
     pub stdin: Option<String>,
     pub reports_arguments: bool,
     pub output_paths: Vec<String>,
+    /// Whether every file that the step writes is observed too.
+    pub reports_written_files: bool,
     /// Whether the step ends when the program waits for more input than it has.
     pub stops_at_end_of_input: bool,
 }
@@ -104,6 +107,25 @@ impl Batch {
             .any(|input| input.stdin.is_some() || matches!(input.action, Some(Action::Run(_))))
     }
 
+    pub fn has_input(&self) -> bool {
+        (0..self.step_inputs.len()).any(|step_index| !self.get_stdin(step_index).is_empty())
+    }
+
+    /// The modes in which its result can differ, the plainest first.
+    pub fn list_input_modes(&self) -> Vec<InputMode> {
+        let mut lines = (0..self.step_inputs.len()).flat_map(|step_index| self.get_stdin(step_index).lines());
+        let terminal_modes = [
+            self.may_read_input().then_some(InputMode::Terminal),
+            lines.any(|line| split_first_word(line).is_some()).then_some(InputMode::TerminalByWord),
+        ];
+        [InputMode::File].into_iter().chain(terminal_modes.into_iter().flatten()).collect()
+    }
+
+    /// The files that its steps must write.
+    pub(super) fn list_output_paths(&self) -> Vec<String> {
+        self.step_inputs.iter().flatten().flat_map(|input| input.output_paths.clone()).collect()
+    }
+
     pub fn needs_terminal(&self) -> bool {
         self.step_inputs.iter().flatten().any(|input| input.stops_at_end_of_input)
     }
@@ -175,6 +197,7 @@ impl<'p> BatchBuilder<'p> {
                     stdin: step.stdin.clone(),
                     reports_arguments: observes_arguments(step),
                     output_paths: list_output_paths(step),
+                    reports_written_files: step.reference_channels.contains(&Channel::WrittenFiles),
                     stops_at_end_of_input: step
                         .expectations
                         .iter()
@@ -194,7 +217,8 @@ impl<'p> BatchBuilder<'p> {
 
 fn classify_scenario(scenario: &Scenario) -> BatchKind {
     let uses_streams_or_files = |step: &Step| {
-        let observes_text = step.list_channels().any(|channel| matches!(channel, Channel::Stdout | Channel::File(_)));
+        let observes_text =
+            step.list_channels().any(|channel| !matches!(channel, Channel::Return | Channel::Argument(_)));
         observes_text || step.stdin.is_some() || matches!(step.action, Action::Run(_))
     };
     match &scenario.steps[..] {
@@ -216,7 +240,5 @@ fn observes_arguments(step: &Step) -> bool {
 }
 
 fn list_output_paths(step: &Step) -> Vec<String> {
-    step.list_channels()
-        .filter_map(|channel| if let Channel::File(path) = channel { Some(path) } else { None })
-        .collect()
+    step.list_channels().filter_map(|channel| channel.get_file_path().map(str::to_owned)).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::protocol::{MAX_REPLY_BYTES, OutputMode};
 use crate::text::escape_invalid_utf8;
 
 /// A worker writes this, and then the step's index in its request, after what the step printed.
@@ -51,9 +52,19 @@ pub struct OutputCapture {
     current_output: Excerpt,
     /// The last bytes read, when they may be the start of a marker.
     pending_bytes: Vec<u8>,
+    /// All of the output without its markers, where it is standard error alone and so may be judged.
+    recording: Option<Vec<u8>>,
 }
 
 impl OutputCapture {
+    pub fn new(output_mode: OutputMode) -> Self {
+        Self { recording: (output_mode != OutputMode::Merged).then(Vec::new), ..Self::default() }
+    }
+
+    pub fn take_recording(&mut self) -> Vec<u8> {
+        self.recording.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     pub fn push_bytes(&mut self, bytes: &[u8]) {
         let mut buffer = std::mem::take(&mut self.pending_bytes);
         buffer.extend(bytes);
@@ -69,15 +80,22 @@ impl OutputCapture {
             else {
                 break rest.len() - offset;
             };
-            self.current_output.push_bytes(&rest[..offset]);
+            self.push_output(&rest[..offset]);
             if self.current_output.byte_count > 0 && self.step_outputs.len() < MAX_FINISHED_STEPS {
                 self.step_outputs.insert(u16::from_le_bytes(*index), std::mem::take(&mut self.current_output));
             }
             rest = after_marker;
         };
         let (complete_bytes, partial_marker) = rest.split_at(rest.len() - partial_length);
-        self.current_output.push_bytes(complete_bytes);
+        self.push_output(complete_bytes);
         self.pending_bytes = partial_marker.to_vec();
+    }
+
+    fn push_output(&mut self, bytes: &[u8]) {
+        self.current_output.push_bytes(bytes);
+        if let Some(recording) = self.recording.as_mut().filter(|recording| recording.len() < MAX_REPLY_BYTES) {
+            recording.extend(bytes);
+        }
     }
 
     pub fn take_step_output(&mut self, step_index: usize) -> Option<Excerpt> {
@@ -86,7 +104,8 @@ impl OutputCapture {
 
     /// What has been printed since the last marker.
     pub fn take_current_output(&mut self) -> Excerpt {
-        self.current_output.push_bytes(&std::mem::take(&mut self.pending_bytes));
+        let pending_bytes = std::mem::take(&mut self.pending_bytes);
+        self.push_output(&pending_bytes);
         std::mem::take(&mut self.current_output)
     }
 }

@@ -13,15 +13,18 @@ use crate::text::escape_invalid_utf8;
 const MAX_EOF_COUNT: usize = 3;
 /// Detecting a wait takes about 0.1 ms, so later lines are typed as many at a time as the terminal holds.
 const MAX_SINGLE_LINE_READS: usize = 2000;
+const MAX_SINGLE_WORD_READS: usize = 100;
 const MAX_INPUT_CHUNK_BYTES: usize = 4000;
 
 /// How a scenario gets its standard input.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum InputMode {
     /// All at once.
     File,
     /// Line by line, and then the end of file.
     Terminal,
+    /// Word by word, which shows the prompts between the values of one line.
+    TerminalByWord,
     /// Line by line, and then one more Enter.
     TerminalWithExtraNewline,
 }
@@ -29,6 +32,7 @@ pub enum InputMode {
 #[derive(Debug)]
 pub(super) struct TerminalSession<'a> {
     remaining_input: &'a str,
+    mode: InputMode,
     has_extra_newline: bool,
     remaining_eof_count: usize,
     /// For each read: the length of the output, what was typed, and whether the solution echoes that itself.
@@ -39,6 +43,7 @@ impl<'a> TerminalSession<'a> {
     pub fn new(input: &'a str, mode: InputMode, stops_at_end_of_input: bool) -> Self {
         Self {
             remaining_input: input,
+            mode,
             has_extra_newline: mode == InputMode::TerminalWithExtraNewline,
             remaining_eof_count: if stops_at_end_of_input { 0 } else { MAX_EOF_COUNT },
             reads: Vec::new(),
@@ -47,6 +52,17 @@ impl<'a> TerminalSession<'a> {
 
     /// Supplies input to a read that blocked after `output_length` bytes of output. `false` if no input remains.
     pub fn supply_input(&mut self, terminal: &mut Terminal, output_length: usize) -> io::Result<bool> {
+        // A line editor returns nothing before Enter.
+        if self.mode == InputMode::TerminalByWord
+            && self.reads.len() < MAX_SINGLE_WORD_READS
+            && let Some((word, rest)) = split_first_word(self.remaining_input)
+            && !terminal.is_raw()?
+        {
+            terminal.send_partial_line(word.as_bytes())?;
+            self.reads.push((output_length, word.to_owned(), false));
+            self.remaining_input = rest;
+            return Ok(true);
+        }
         let input_text = self.take_lines();
         let has_input = !input_text.is_empty() || self.has_extra_newline || self.remaining_eof_count > 0;
         if !input_text.is_empty() {
@@ -91,6 +107,13 @@ impl<'a> TerminalSession<'a> {
         transcript.output += &decode_output(&output[start..], !transcript.reads.is_empty());
         transcript
     }
+}
+
+/// The first word with the spaces after it, and the rest of `text`. `None` unless another word follows on that line.
+pub(super) fn split_first_word(text: &str) -> Option<(&str, &str)> {
+    let rest = text.trim_start_matches([' ', '\t']).trim_start_matches(|c: char| !c.is_ascii_whitespace());
+    let rest = rest.trim_start_matches([' ', '\t']);
+    rest.starts_with(|c: char| !c.is_ascii_whitespace()).then(|| text.split_at(text.len() - rest.len()))
 }
 
 /// Strips the control sequences that a line editor writes around its prompt, if `is_terminal`.

@@ -10,6 +10,7 @@ use super::worker_process::Event;
 use crate::languages::LoadError;
 use crate::model::{Action, CallResult, Observation, TerminationReason, Value};
 use crate::protocol::{self, MAX_REPLY_BYTES, OutputMode, Reply};
+use crate::sandbox::MAX_SCRATCH_MIB;
 use crate::text::escape_invalid_utf8;
 
 impl Solution<'_> {
@@ -52,7 +53,10 @@ impl Solution<'_> {
         let (default_input, stdin) = (StepInput::default(), batch.get_stdin(step_index));
         let input = batch.get_input(step_index).unwrap_or(&default_input);
         let output_mode = if mode == InputMode::File { OutputMode::Separate } else { OutputMode::Terminal };
-        let environment = ProcessInputs { output_mode, files: batch.get_files(), ..ProcessInputs::MERGED_OUTPUT };
+        let (files, output_paths, tracks_writes) =
+            (batch.get_files(), &batch.list_output_paths(), input.reports_written_files);
+        let environment =
+            ProcessInputs { output_mode, files, output_paths, tracks_writes, ..ProcessInputs::MERGED_OUTPUT };
         let reduced_limit = self.get_reduced_limit();
         if let Some(Action::Run(argv)) = &input.action {
             self.start_program(ProcessInputs {
@@ -68,6 +72,10 @@ impl Solution<'_> {
             // A later step's input must start on a line of its own.
             let needs_newline = !stdin.is_empty() && !stdin.ends_with('\n') && batch.get_step_range(0).len() > 1;
             let process = self.get_process()?;
+            if tracks_writes {
+                process.scratch.reset_modification_times()?;
+            }
+            process.pipes.capture.take_recording();
             [stdin, if needs_newline { "\n" } else { "" }]
                 .into_iter()
                 .try_for_each(|text| process.pipes.append_stdin(text))?;
@@ -79,11 +87,11 @@ impl Solution<'_> {
         let process = self.get_process()?;
         let effects = observation.effects.get_or_insert_default();
         effects.stdout = terminal_session.into_transcript(&std::mem::take(&mut process.pipes.stdout));
-        for path in &input.output_paths {
-            let bytes = process.scratch.read_file(path, MAX_REPLY_BYTES)?;
-            effects.files.extend(bytes.map(|bytes| {
-                (path.clone(), escape_invalid_utf8(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)))
-            }));
+        effects.stderr = escape_invalid_utf8(&process.pipes.capture.take_recording());
+        let written_paths = if tracks_writes { process.scratch.list_written_files() } else { Vec::new() };
+        for path in input.output_paths.iter().chain(&written_paths) {
+            let bytes = process.scratch.read_file(path, (MAX_SCRATCH_MIB << 20) as usize)?;
+            effects.files.extend(bytes.map(|bytes| (path.clone(), bytes)));
         }
         Ok(observation)
     }

@@ -27,6 +27,10 @@ const MAX_NOTES: usize = 20;
 pub(super) struct ProcessInputs<'a> {
     pub output_mode: OutputMode,
     pub files: &'a [File],
+    /// The files that the solution must write.
+    pub output_paths: &'a [String],
+    /// Whether the first step reports every file that it writes.
+    pub tracks_writes: bool,
     pub stdin: &'a str,
     pub argv: &'a [String],
     /// Whether a program's process is kept for its next run.
@@ -50,8 +54,15 @@ impl<T: Into<LoadError>> From<T> for LoadAttemptError {
 }
 
 impl ProcessInputs<'_> {
-    pub const MERGED_OUTPUT: Self =
-        Self { output_mode: OutputMode::Merged, files: &[], stdin: "", argv: &[], reuses_process: false };
+    pub const MERGED_OUTPUT: Self = Self {
+        output_mode: OutputMode::Merged,
+        files: &[],
+        output_paths: &[],
+        tracks_writes: false,
+        stdin: "",
+        argv: &[],
+        reuses_process: false,
+    };
 }
 
 impl<'a> Solution<'a> {
@@ -200,6 +211,7 @@ impl<'a> Solution<'a> {
         };
         let files = self.source.stage_files(
             self.extra_files.iter().chain(process_inputs.files),
+            process_inputs.output_paths,
             self.skipped_statements.is_some() && !self.source.target.is_program(),
         )?;
         let working_directory = Path::new(&self.source.main.path).parent().unwrap_or(Path::new(""));
@@ -207,6 +219,9 @@ impl<'a> Solution<'a> {
             .tools
             .sandbox
             .create_scratch_directory(files.iter().map(|file| (&file.path[..], &file.bytes[..])), working_directory)?;
+        if process_inputs.tracks_writes {
+            scratch.reset_modification_times()?;
+        }
         self.process = Some(WorkerProcess::start(self.tools, &self.launch_spec, scratch, config)?);
         self.excluded_time = Duration::ZERO;
         if matches!(self.launch_spec.start_mode, StartMode::Program) {

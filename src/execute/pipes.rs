@@ -72,7 +72,7 @@ impl Pipes {
         let pipes = Self {
             frame_decoder: FrameDecoder::default(),
             query_decoder: QueryDecoder::default(),
-            capture: OutputCapture::default(),
+            capture: OutputCapture::new(output_mode),
             stdout: Vec::new(),
             terminal,
             stdin_file,

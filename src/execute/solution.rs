@@ -51,6 +51,8 @@ pub struct Solution<'a> {
     pub(super) tools: BuildTools<'a>,
     pub(super) launch_spec: LaunchSpec,
     pub(super) limits: Limits,
+    /// The limit that `limits` has again once a case no longer overrides it.
+    kata_time_limit: Option<Duration>,
     on_slow: &'a dyn Fn(),
     pub(super) process: Option<WorkerProcess<'a>>,
     /// A repeated program's process for the other kind of standard input.
@@ -92,6 +94,7 @@ impl<'a> Solution<'a> {
             tools,
             launch_spec: source.prepare_launch(tools, limits.memory_mib)?,
             limits,
+            kata_time_limit: None,
             on_slow,
             process: None,
             idle_process: None,
@@ -130,6 +133,17 @@ impl<'a> Solution<'a> {
         let mut process = self.process.take()?;
         self.max_step_time = self.max_step_time.max(process.clock.take_max_step_time());
         Some(process)
+    }
+
+    /// Sets the time limit of the following steps, or restores the kata's.
+    pub fn override_time_limit(&mut self, limit: Option<Duration>) {
+        if limit.is_some() || self.kata_time_limit.is_some() {
+            self.timing_report = self.take_timing_report();
+            self.max_step_time = Duration::ZERO;
+            let kata_time_limit = self.kata_time_limit.take().unwrap_or(self.limits.time);
+            (self.limits.time, self.kata_time_limit) =
+                (limit.unwrap_or(kata_time_limit), limit.map(|_| kata_time_limit));
+        }
     }
 
     pub fn take_timing_report(&mut self) -> TimingReport {

@@ -6,7 +6,7 @@ use crate::binding::{self, Interface};
 use crate::discovery::SourceChoice;
 use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, StateScope, Task};
 use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target, Value};
-use crate::source::{Definition, ExtractionError, Rank, SourceFile};
+use crate::source::{Definition, ExtractionError, Node, Rank, SourceFile};
 use crate::text::{escape_line, normalize_name, truncate_chars};
 
 const MAX_QUOTED_CHARS: usize = 160;
@@ -15,6 +15,8 @@ const MAX_QUOTED_CHARS: usize = 160;
 pub struct Source {
     pub language: &'static dyn Language,
     pub files: Vec<File>,
+    /// The paths of those that the teacher supplies.
+    pub teacher_paths: Vec<String>,
     /// The source files among `files`.
     pub sources: Arc<[Arc<SourceFile>]>,
     pub main: Arc<SourceFile>,
@@ -43,8 +45,18 @@ impl Source {
             Target::Program => Target::Program,
         };
         let (files, sources, main) = (choice.files.clone(), Arc::clone(&choice.sources), Arc::clone(&choice.main));
-        let other_paths = choice.other_paths.clone();
-        Self { language: choice.language, files, sources, main, other_paths, target, symbols, state_scope }
+        let (other_paths, teacher_paths) = (choice.other_paths.clone(), choice.teacher_paths.clone());
+        Self {
+            language: choice.language,
+            files,
+            teacher_paths,
+            sources,
+            main,
+            other_paths,
+            target,
+            symbols,
+            state_scope,
+        }
     }
 
     pub fn prepare_launch(&self, tools: BuildTools, memory_mib: u64) -> Result<LaunchSpec, LoadError> {
@@ -74,11 +86,14 @@ impl Source {
     pub fn stage_files<'f>(
         &self,
         extra_files: impl Iterator<Item = &'f File>,
+        output_paths: &[String],
         is_per_statement: bool,
     ) -> Result<Vec<File>, LoadError> {
         let staged_files = self.language.stage_files(&self.main, &self.sources, is_per_statement);
-        let (staged_files, mut files) =
-            (staged_files.map_err(|error| self.convert_extraction_error(&error))?, self.overlay_files(extra_files));
+        let (staged_files, mut files) = (
+            staged_files.map_err(|error| self.convert_extraction_error(&error))?,
+            self.overlay_files(extra_files, output_paths),
+        );
         files.retain(|file| staged_files.iter().all(|other_file| other_file.path != file.path));
         files.extend(staged_files);
         Ok(files)
@@ -100,8 +115,16 @@ impl Source {
     }
 
     /// The source's files with `extra_files` beside the main one, in place of any that they collide with.
-    fn overlay_files<'f>(&self, extra_files: impl Iterator<Item = &'f File>) -> Vec<File> {
+    fn overlay_files<'f>(&self, extra_files: impl Iterator<Item = &'f File>, output_paths: &[String]) -> Vec<File> {
         let mut files = self.files.to_vec();
+        // A file that the student handed in is no evidence that the solution writes it.
+        for path in output_paths.iter().map(|path| std::path::Path::new(&self.main.path).with_file_name(path)) {
+            files.retain(|file| {
+                path.as_os_str() != file.path.as_str()
+                    || file.path == self.main.path
+                    || self.teacher_paths.contains(&file.path)
+            });
+        }
         for file in extra_files.filter_map(|file| file.copy_beside(&self.main.path)) {
             files.retain(|other_file| !file.conflicts_with(&other_file.path));
             files.push(file);
@@ -176,16 +199,25 @@ impl Source {
     }
 
     fn has_empty_body(&self, definition: &Definition) -> bool {
-        let inert_tokens = ["{", "}", ";", "pass", "...", "return", self.language.get_spec().notation.null];
         let body = self.main.get_node(definition).descendants().find(|node| node.field_name() == "body");
-        body.is_some_and(|body| {
-            let nodes = body.descendants_except(self.main.grammar.is_documentation);
-            nodes.filter(|node| node.children().next().is_none()).all(|token| inert_tokens.contains(&token.text()))
-        })
+        body.is_some_and(|body| self.is_inert(body))
+    }
+
+    /// Whether `code` does nothing, apart from returning no value or a program's status of 0.
+    fn is_inert(&self, code: Node) -> bool {
+        let result = if self.target.is_program() { "0" } else { self.language.get_spec().notation.null };
+        let nodes = code.descendants_except(self.main.grammar.is_documentation).skip(1);
+        let mut tokens = nodes.filter(|node| node.children().next().is_none());
+        tokens.all(|token| ["{", "}", ";", "pass", "...", "return", result].contains(&token.text()))
     }
 
     /// Whether every function and method of the kata only throws, as in a starter file, or has an empty body.
     pub fn is_stub(&self) -> bool {
+        if self.target.is_program() && self.main.grammar.is_dynamic {
+            return self.main.parse().is_ok_and(|tree| self.is_inert(tree.root()));
+        } else if self.target.is_program() {
+            return self.are_all_definitions("main", &|definition| self.has_empty_body(definition));
+        }
         let callees = self.symbols.iter().filter(|symbol| {
             matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::StaticMethod)
         });

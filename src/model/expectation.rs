@@ -1,6 +1,7 @@
 //! What a step must do, channel by channel.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use regex::Regex;
 
@@ -19,11 +20,17 @@ pub enum Expectation {
     },
     ArgumentsUnchanged,
     Stdout(TextMatcher),
+    Stderr(TextMatcher),
     File {
         path: String,
         matcher: TextMatcher,
     },
+    FileBytes {
+        path: String,
+        bytes: Arc<[u8]>,
+    },
     ExitCode(i32),
+    NonzeroExitCode,
     /// The program must be blocked on standard input once it has read all that it was given.
     AwaitsInput,
 }
@@ -34,7 +41,13 @@ pub enum Channel {
     Return,
     Argument(usize),
     Stdout,
+    Stderr,
+    /// Compared as text, unless the reference writes something else.
     File(String),
+    /// Compared byte for byte.
+    FileBytes(String),
+    /// Every file that the reference creates or changes.
+    WrittenFiles,
     ExitCode,
 }
 
@@ -62,8 +75,20 @@ pub struct TextMatcher {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Comparison {
     pub tolerance: Option<Tolerance>,
-    /// Whether the outer list, or the lines of a text, may be in any order.
-    pub is_unordered: bool,
+    pub order: ItemOrder,
+    /// These two apply to printed text and to files.
+    pub ignores_whitespace: bool,
+    pub ignores_case: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum ItemOrder {
+    #[default]
+    Fixed,
+    /// The outer list, or the lines of a text, may be in any order.
+    Any,
+    /// So may every list inside it.
+    AnyAtEveryLevel,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -87,14 +112,45 @@ impl Expectation {
             Self::Return(_) | Self::Checker(_) => Some(Channel::Return),
             Self::Argument { index, .. } => Some(Channel::Argument(*index)),
             Self::Stdout(_) => Some(Channel::Stdout),
+            Self::Stderr(_) => Some(Channel::Stderr),
             Self::File { path, .. } => Some(Channel::File(path.clone())),
-            Self::ExitCode(_) => Some(Channel::ExitCode),
+            Self::FileBytes { path, .. } => Some(Channel::FileBytes(path.clone())),
+            Self::ExitCode(_) | Self::NonzeroExitCode => Some(Channel::ExitCode),
             Self::Exception(_) | Self::ArgumentsUnchanged | Self::AwaitsInput => None,
         }
     }
 }
 
+impl Channel {
+    pub fn get_file_path(&self) -> Option<&str> {
+        if let Self::File(path) | Self::FileBytes(path) = self { Some(path) } else { None }
+    }
+}
+
+impl Comparison {
+    pub fn is_unordered(&self) -> bool {
+        self.order != ItemOrder::Fixed
+    }
+
+    /// Whether two texts that differ in more than line ends can match.
+    pub fn is_lenient(&self) -> bool {
+        self.tolerance.is_some() || self.is_unordered() || self.ignores_whitespace || self.ignores_case
+    }
+}
+
+impl ItemOrder {
+    /// The order of the lists inside a list.
+    pub fn for_items(self) -> Self {
+        if self == Self::Any { Self::Fixed } else { self }
+    }
+}
+
 impl TextMatcher {
+    /// Whether a part of the text can satisfy it.
+    pub fn is_search(&self) -> bool {
+        !self.contains.is_empty() || self.matches.is_some()
+    }
+
     pub fn from_exact_text(text: String) -> Self {
         Self { equals: vec![text], ..Self::default() }
     }

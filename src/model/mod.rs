@@ -17,7 +17,9 @@ mod type_parser;
 mod types;
 mod value;
 
-pub use expectation::{Channel, Comparison, Expectation, ExpectedException, PromptPolicy, TextMatcher, Tolerance};
+pub use expectation::{
+    Channel, Comparison, Expectation, ExpectedException, ItemOrder, PromptPolicy, TextMatcher, Tolerance,
+};
 pub use file::File;
 pub use fraction::Fraction;
 pub use notation::{Notation, StepNotation};

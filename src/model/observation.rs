@@ -21,8 +21,9 @@ pub struct Observation {
 pub struct Effects {
     pub arguments: Vec<Value>,
     pub stdout: Transcript,
+    pub stderr: String,
     /// The requested files that exist, by path.
-    pub files: Vec<(String, String)>,
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

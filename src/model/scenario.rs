@@ -61,9 +61,31 @@ impl Default for Limits {
 
 impl Scenario {
     pub const MAX_STEPS: usize = 10_000;
+    /// The largest total size of generated scenarios to hold at once.
+    pub const MAX_CHUNK_SIZE: usize = 4 << 20;
 
     pub fn from_step(step: Step) -> Self {
         Self { files: Vec::new(), steps: vec![step] }
+    }
+
+    /// Ranks scenarios by simplicity, and approximates their memory.
+    pub fn measure_size(&self) -> usize {
+        let measure_step = |step: &Step| {
+            let action_size = match &step.action {
+                Action::Call(arguments) => arguments.iter().map(Value::measure_size).sum(),
+                Action::Run(argv) => argv.iter().map(|argument| 16 + argument.len()).sum(),
+                Action::Statement(_) | Action::Native(_) => 64,
+            };
+            action_size + step.stdin.as_ref().map_or(0, String::len)
+        };
+        self.steps.iter().map(measure_step).sum()
+    }
+
+    /// Whether it has only portable statements whose results nothing checks. Native code may hold assertions.
+    pub fn judges_nothing(&self) -> bool {
+        self.steps.iter().all(|step| {
+            matches!(step.action, Action::Statement(_)) && step.expectations.is_empty() && !step.needs_reference()
+        })
     }
 }
 

@@ -13,13 +13,13 @@ pub struct Transcript {
 pub struct InputRead {
     /// The length of the output at that time.
     pub offset: usize,
-    /// What was typed, with its line end. Empty past the end of the input.
+    /// What was typed, with its line end unless it was a word. Empty past the end of the input.
     pub input_text: String,
 }
 
 impl Transcript {
     /// For each read, the unfinished line before it.
-    fn list_prompts(&self) -> impl Iterator<Item = Range<usize>> {
+    pub fn list_prompts(&self) -> impl Iterator<Item = Range<usize>> {
         let starts = [0].into_iter().chain(self.reads.iter().map(|read| read.offset));
         starts.zip(&self.reads).map(|(start, read)| {
             self.output[start..read.offset].rfind('\n').map_or(start, |newline_offset| start + newline_offset + 1)
@@ -49,8 +49,13 @@ impl Transcript {
         text + &self.output[copied_offset..]
     }
 
-    pub fn join_input(&self) -> String {
-        self.reads.iter().map(|read| read.input_text.as_str()).collect()
+    pub fn remove_answered_prompts(&self) -> String {
+        self.remove_prompts(|index, _| !self.reads[index].input_text.is_empty())
+    }
+
+    /// Whether it printed a prompt for which the input had no answer left.
+    pub fn has_unanswered_prompt(&self) -> bool {
+        self.list_prompts().zip(&self.reads).any(|(prompt, read)| !prompt.is_empty() && read.input_text.is_empty())
     }
 
     /// The transcript up to the first read past the end of the input, without that read's prompt.

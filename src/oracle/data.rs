@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::discovery::read_file;
+use crate::discovery::{SuppliedFiles, read_file};
 use crate::error::{Result, WithPath};
 use crate::model::{Action, File, Notation, Value, Visibility};
-use crate::suite::{Case, CaseBody, Generator, HelperFile, Suite};
+use crate::suite::{Case, CaseBody, Generator, HelperFile, Suite, SuppliedFile};
 
 #[derive(Debug)]
 pub struct DataFiles {
@@ -14,6 +14,7 @@ pub struct DataFiles {
     /// The `data` files that appear to be for hidden cases, and then those of `hidden_data`.
     hidden_files: Vec<File>,
     withheld_count: usize,
+    pub supplied_files: SuppliedFiles,
 }
 
 impl DataFiles {
@@ -22,12 +23,23 @@ impl DataFiles {
         let read_files = |files: Vec<&HelperFile>| {
             files.into_iter().map(|file| read_file(&file.path).with_path(&file.path)).collect::<Result<Vec<_>>>()
         };
+        let read_supplied = |files: &[SuppliedFile]| {
+            let read_one = |SuppliedFile { target_path, file }: &SuppliedFile| {
+                Ok(File { path: target_path.clone(), ..read_file(&file.path).with_path(&file.path)? })
+            };
+            files.iter().map(read_one).collect::<Result<Vec<_>>>()
+        };
         let (withheld_files, visible_files): (Vec<_>, Vec<_>) = (suite.data_files.iter())
+            .filter(|file| suite.hidden_data_files.iter().all(|hidden_file| hidden_file.path != file.path))
             .partition(|file| is_secret(&canonicalize_path(file)) && !is_named_by(suite, Visibility::Visible, file));
         Ok(Self {
             withheld_count: withheld_files.len(),
             visible_files: read_files(visible_files)?,
-            hidden_files: read_files(withheld_files)?,
+            hidden_files: read_files(withheld_files.into_iter().chain(&suite.hidden_data_files).collect())?,
+            supplied_files: SuppliedFiles::new(
+                read_supplied(&suite.support_files)?,
+                read_supplied(&suite.default_files)?,
+            ),
         })
     }
 
@@ -52,7 +64,7 @@ pub fn list_secret_paths(suite: &Suite) -> impl Iterator<Item = PathBuf> {
     let is_secret = |file: &&HelperFile| {
         is_named_by(suite, Visibility::Hidden, file) && !is_named_by(suite, Visibility::Visible, file)
     };
-    files.filter(is_secret).map(canonicalize_path)
+    files.filter(is_secret).chain(&suite.hidden_data_files).map(canonicalize_path)
 }
 
 fn canonicalize_path(file: &HelperFile) -> PathBuf {
@@ -65,10 +77,8 @@ fn is_named_by(suite: &Suite, visibility: Visibility, file: &HelperFile) -> bool
     let [name, stem] =
         [file.path.file_name(), file.path.file_stem()].map(|name| name.unwrap_or_default().to_string_lossy());
     let copied_bytes = suite.copied_files.iter().find(|(copied_file, _)| copied_file.path == file.path);
-    let is_copied = |case: &Case| {
-        let files = case.as_explicit().map(|scenario| &scenario.files).or(case.as_generated().map(|case| &case.files));
-        copied_bytes.zip(files).is_some_and(|((_, bytes), files)| files.iter().any(|file| file.bytes == *bytes))
-    };
+    let is_copied =
+        |case: &Case| copied_bytes.is_some_and(|(_, bytes)| case.list_files().iter().any(|file| file.bytes == *bytes));
     let has_name = |text: &String| {
         contains_name(text, &name)
             || match visibility {

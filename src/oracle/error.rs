@@ -40,6 +40,8 @@ pub enum CallError {
     Terminated(TerminationReason),
     #[error("failed: {0}")]
     EnvironmentFault(EnvironmentFault),
+    #[error("did not write {0}")]
+    FileNotWritten(String),
     #[error("returned a value that {0}")]
     Undecodable(#[from] DecodeError),
     #[error("returned a value of the wrong type: {0}")]
@@ -64,6 +66,8 @@ pub enum OracleError {
     Reference { file: String, step: String, error: CallError },
     #[error("for seed {seed}, {file} {error}")]
     Generator { file: String, seed: i64, error: CallError },
+    #[error("the case judges nothing: give one of its steps `expected` or `raises`, or make it a comparison")]
+    NothingJudged,
     #[error("the checker {file} {error}")]
     Checker { file: String, error: CallError },
     #[error("the checker {file} rejects the reference's result{}", reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default())]

@@ -4,10 +4,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::data::DataFiles;
+use super::effects::ReferenceEffects;
 use super::error::{CallError, HelperError};
-use crate::discovery::{SymbolKind, read_teacher_file};
+use crate::discovery::{
+    Request, SearchOutcome, SourceChoice, Submission, SymbolKind, find_solution, read_teacher_file,
+};
 use crate::execute::{ExecutionContext, Solution, Source};
-use crate::languages::LoadError;
+use crate::languages::{self, LoadError};
 use crate::model::{CallResult, Container, Limits, Observation, Signature, Target, Type, Value};
 use crate::protocol::{self, SegmentPool};
 use crate::suite::{HelperFile, Suite};
@@ -20,20 +23,37 @@ pub struct Helpers {
     /// For references, generators and checkers.
     pub limits: Limits,
     reference: OnceLock<Result<Source, HelperError>>,
+    pub(super) reference_effects: OnceLock<ReferenceEffects>,
     checkers: Vec<OnceLock<Result<Source, HelperError>>>,
 }
 
 impl Helpers {
     pub fn new(suite: Suite, data: DataFiles) -> Self {
+        let time = suite.cases.iter().filter_map(|case| case.time_limit).fold(suite.limits.time, Duration::max);
         let checkers = suite.checkers.iter().map(|_| OnceLock::new()).collect();
         Self {
-            limits: scale_limits(suite.limits),
+            limits: scale_limits(Limits { time, ..suite.limits }),
             suite,
             data,
             segment_pool: SegmentPool::default(),
             reference: OnceLock::new(),
+            reference_effects: OnceLock::new(),
             checkers,
         }
+    }
+
+    /// `kata_names` are all of the course's, and `chosen_file` is the teacher's choice for this student.
+    pub fn find_solution(
+        &self,
+        submission: &Submission,
+        kata_names: &[String],
+        chosen_file: Option<&str>,
+    ) -> SearchOutcome {
+        let symbols = self.suite.target.list_names();
+        find_solution(
+            submission,
+            &Request { chosen_file, ..self.suite.build_request(&symbols, kata_names, &self.data.supplied_files) },
+        )
     }
 
     pub fn get_reference(&self) -> Result<&Source, HelperError> {
@@ -65,11 +85,17 @@ impl Helpers {
 
     /// Reads `file` with its sibling files and the suite's `data_files`.
     pub fn read_source(&self, file: &HelperFile, target: Target) -> Result<Source, HelperError> {
-        let data_files = self.data.list_all_files();
-        let choice = read_teacher_file(&file.path, &data_files, &target.list_names(), SymbolKind::from_target(&target))
-            .map_err(Arc::new)?;
-        let symbols = if target == self.suite.target { Arc::clone(&self.suite.symbols) } else { Arc::default() };
-        Ok(Source::new(&choice, &target, symbols, choice.language.get_state_scope(&choice.main, &choice.files)))
+        let (symbols, supplied_files) = (target.list_names(), &self.data.supplied_files);
+        let request = self.suite.build_request(&symbols, &[], supplied_files);
+        let request = Request { symbol_kind: SymbolKind::from_target(&target), languages: languages::ALL, ..request };
+        Ok(self.build_source(read_teacher_file(&file.path, &request).map_err(Arc::new)?, &target))
+    }
+
+    /// A source of the teacher's, which has every data file.
+    pub fn build_source(&self, mut choice: SourceChoice, target: &Target) -> Source {
+        choice.add_data_files(&self.data.list_all_files());
+        let symbols = if *target == self.suite.target { Arc::clone(&self.suite.symbols) } else { Arc::default() };
+        Source::new(&choice, target, symbols, choice.language.get_state_scope(&choice.main, &choice.files))
     }
 }
 

@@ -2,9 +2,12 @@
 
 mod checker;
 mod data;
+mod effect_probe;
+mod effects;
 mod error;
 mod generator;
 mod helper;
+mod planned_batch;
 mod planner;
 mod reference;
 
@@ -13,4 +16,5 @@ pub use data::{DataFiles, list_secret_paths};
 pub use error::{CallError, HelperError, OracleError};
 pub use generator::{build_call_scenario, generate_scenarios};
 pub use helper::{Helpers, load_helper};
-pub use planner::{PlannedBatch, Planner, measure_scenario};
+pub use planned_batch::PlannedBatch;
+pub use planner::Planner;

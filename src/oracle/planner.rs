@@ -1,40 +1,22 @@
 //! From scenarios to batches in which every step has its expectations, including those from the reference.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::checker::{CheckerResult, Checkers};
+use super::effect_probe::observe_effects;
 use super::error::{HelperError, OracleError};
 use super::helper::{Helpers, load_helper};
+use super::planned_batch::{PlannedBatch, PlannedScenario};
 use super::reference::{ReferenceRun, observe_reference};
 use crate::compare::ExpectedStep;
 use crate::execute::{Batch, ExecutionContext, Solution};
-use crate::model::{Action, Channel, Expectation, Scenario, Step, Type, Value};
+use crate::model::{Action, Channel, Scenario, Step, Value};
 use crate::protocol;
 
 /// Bounds the memory of `PlannedScenario::accepted_result`, which is kept for the whole run.
 const MAX_ACCEPTED_RESULT_SIZE: usize = 4 << 10;
-
-/// One batch and its expectations. It is built once, and reused for every student.
-#[derive(Debug)]
-pub struct PlannedBatch {
-    pub batch: Batch,
-    pub scenarios: Vec<PlannedScenario>,
-    /// Indexed as the batch's steps are.
-    pub expected_steps: Vec<ExpectedStep>,
-}
-
-#[derive(Debug)]
-pub struct PlannedScenario {
-    /// An index into the suite's cases.
-    pub case_index: usize,
-    /// For finding the smallest scenario that fails.
-    pub size: usize,
-    /// Why it cannot be graded.
-    pub error: Option<Arc<OracleError>>,
-    /// The encoding of the reference's result, if a checker accepted it. An equal result needs no call of the checker.
-    pub accepted_result: Option<Vec<u8>>,
-}
 
 /// Holds the reference and the checkers for as long as scenarios are being planned.
 pub struct Planner<'a> {
@@ -42,16 +24,13 @@ pub struct Planner<'a> {
     helpers: &'a Helpers,
     reference: Option<Result<Solution<'a>, HelperError>>,
     checkers: Checkers<'a>,
-    /// Whether the reference function has returned anything but null. This and `non_void_methods` outlast a chunk, since
-    /// a small one may hold only null results by chance.
-    is_non_void_function: bool,
+    /// It outlasts a chunk, since a small one may hold only null results by chance.
     non_void_methods: HashSet<String>,
 }
 
 impl<'a> Planner<'a> {
-    /// How many scenarios, and how large a total size, to pass to `plan_scenarios` at once.
+    /// How many scenarios to pass to `plan_scenarios` at once.
     pub const MAX_CHUNK_SCENARIOS: usize = 256;
-    pub const MAX_CHUNK_SIZE: usize = 4 << 20;
 
     pub fn new(context: &'a ExecutionContext, helpers: &'a Helpers) -> Self {
         Self {
@@ -59,19 +38,37 @@ impl<'a> Planner<'a> {
             helpers,
             reference: None,
             checkers: Checkers::new(context, helpers),
-            is_non_void_function: false,
             non_void_methods: HashSet::new(),
         }
     }
 
     /// Each scenario comes with the index of its case.
     pub fn plan_scenarios(&mut self, scenarios: &[(usize, &Scenario)]) -> Vec<PlannedBatch> {
-        let mut batches = self.plan_batches(scenarios);
-        let channels = self.infer_effect_channels(scenarios, &batches);
-        if !channels.is_empty() {
-            batches = self.plan_with_channels(scenarios, &channels);
+        let scenarios: Vec<_> =
+            scenarios.iter().map(|(index, scenario)| (*index, self.add_effects(scenario))).collect();
+        self.plan_with_effects(&scenarios.iter().map(|(index, scenario)| (*index, &**scenario)).collect::<Vec<_>>())
+    }
+
+    /// `scenario`, judged also on the reference's effects where it leaves the expectation to the reference.
+    pub fn add_effects<'s>(&self, scenario: &'s Scenario) -> Cow<'s, Scenario> {
+        if scenario.steps.iter().all(|step| step.reference_channels.is_empty()) {
+            return Cow::Borrowed(scenario);
         }
+        let effects = self.helpers.reference_effects.get_or_init(|| observe_effects(self.context, self.helpers));
+        effects.apply(&self.helpers.suite, scenario)
+    }
+
+    /// Like `plan_scenarios`, for results of `add_effects`.
+    pub fn plan_with_effects(&mut self, scenarios: &[(usize, &Scenario)]) -> Vec<PlannedBatch> {
+        let mut batches = self.plan_batches(scenarios);
         self.ignore_void_methods(scenarios, &mut batches);
+        for (planned_scenario, (case_index, _)) in
+            batches.iter_mut().flat_map(|batch| &mut batch.scenarios).zip(scenarios)
+        {
+            if self.helpers.suite.cases[*case_index].judges_nothing() {
+                planned_scenario.error = Some(Arc::new(OracleError::NothingJudged));
+            }
+        }
         batches
     }
 
@@ -87,9 +84,38 @@ impl<'a> Planner<'a> {
             Batch::split_scenarios(scenarios.iter().map(|(_, scenario)| *scenario), &self.helpers.segment_pool);
         let plan_next_batch = |batch: Batch| {
             let batch_scenarios = remaining_scenarios.split_off(..batch.count_scenarios()).unwrap_or_default();
-            self.plan_batch(batch, batch_scenarios)
+            let planned_batch = self.plan_batch(batch, batch_scenarios);
+            self.name_written_files(planned_batch, batch_scenarios)
         };
         batches.into_iter().map(plan_next_batch).collect()
+    }
+
+    /// Replaces the channel for whatever files the reference writes with one for each file that it wrote.
+    fn name_written_files(&mut self, planned_batch: PlannedBatch, scenarios: &[(usize, &Scenario)]) -> PlannedBatch {
+        let has_channel = |step: &Step| step.reference_channels.contains(&Channel::WrittenFiles);
+        let &[(case_index, scenario)] = scenarios else { return planned_batch };
+        if !scenario.steps.iter().any(has_channel) {
+            return planned_batch;
+        }
+        let (mut scenario, mut has_files) = (scenario.clone(), false);
+        for (step, expected_step) in
+            scenario.steps.iter_mut().zip(&planned_batch.expected_steps).filter(|(step, _)| has_channel(step))
+        {
+            let channels = expected_step.list_expectations().into_iter();
+            let channels: Vec<_> = channels
+                .filter_map(|expectation| Some(Channel::File(expectation.get_channel()?.get_file_path()?.to_owned())))
+                .collect();
+            has_files |= !channels.is_empty();
+            step.reference_channels.retain(|channel| *channel != Channel::WrittenFiles);
+            step.reference_channels.extend(channels);
+        }
+        let batch = Batch::from_scenario(&scenario, &self.helpers.segment_pool);
+        // The second run has a new directory, as a student's has, and drops any file with a random name.
+        if has_files {
+            self.plan_batch(batch, &[(case_index, &scenario)])
+        } else {
+            PlannedBatch { batch, ..planned_batch }
+        }
     }
 
     fn plan_batch(&mut self, batch: Batch, scenarios: &[(usize, &Scenario)]) -> PlannedBatch {
@@ -97,7 +123,7 @@ impl<'a> Planner<'a> {
         let steps = steps.map(|step| ExpectedStep::new(step.expectations.iter().cloned(), step.comparison)).collect();
         let to_planned_scenario = |(case_index, scenario): &(usize, &Scenario)| PlannedScenario {
             case_index: *case_index,
-            size: measure_scenario(scenario),
+            size: scenario.measure_size(),
             error: None,
             accepted_result: None,
         };
@@ -121,7 +147,7 @@ impl<'a> Planner<'a> {
             };
             for (index, run) in indices.zip(runs) {
                 match run {
-                    Ok(ReferenceRun { expectations, result_to_check: checked_result }) => {
+                    Ok(ReferenceRun { expectations, result_to_check: checked_result, .. }) => {
                         expectations.into_iter().for_each(|(step, expectation)| {
                             planned_batch.expected_steps[step].add_expectation(expectation)
                         });
@@ -175,60 +201,6 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Plans the scenarios with these channels in place of each call's return value.
-    fn plan_with_channels(&mut self, scenarios: &[(usize, &Scenario)], channels: &[Channel]) -> Vec<PlannedBatch> {
-        let mut modified_scenarios: Vec<_> =
-            scenarios.iter().map(|(case_index, scenario)| (*case_index, (*scenario).clone())).collect();
-        let steps = modified_scenarios.iter_mut().flat_map(|(_, scenario)| &mut scenario.steps);
-        steps.filter(|step| is_reference_call(step)).for_each(|step| step.reference_channels = channels.to_vec());
-        self.plan_batches(
-            &modified_scenarios.iter().map(|(case_index, scenario)| (*case_index, scenario)).collect::<Vec<_>>(),
-        )
-    }
-
-    /// If no written case has a result and the reference always returns null, the function is checked on the arguments
-    /// that it mutates or on what it prints. Otherwise a function that does nothing would pass.
-    fn infer_effect_channels(&mut self, scenarios: &[(usize, &Scenario)], batches: &[PlannedBatch]) -> Vec<Channel> {
-        let suite = &self.helpers.suite;
-        let steps = scenarios
-            .iter()
-            .flat_map(|(_, scenario)| &scenario.steps)
-            .zip(batches.iter().flat_map(|planned_batch| &planned_batch.expected_steps));
-        let calls: Vec<_> = steps.filter(|(step, _)| is_reference_call(step)).collect();
-        let has_explicit_result = || {
-            suite
-                .list_explicit_steps()
-                .flat_map(|step| &step.expectations)
-                .any(|expectation| expectation.get_channel().is_some())
-        };
-        self.is_non_void_function |= calls.iter().any(|(_, expected_step)| !expected_step.expects_null());
-        if calls.is_empty() || self.is_non_void_function || suite.return_type != Type::Any || has_explicit_result() {
-            return Vec::new();
-        }
-        let mut channels = Vec::new();
-        for (step, _) in calls {
-            let Action::Call(arguments) = &step.action else { continue };
-            let reference_channels = (0..arguments.len()).map(Channel::Argument).chain([Channel::Stdout]).collect();
-            let probe = Scenario::from_step(Step { reference_channels, ..step.clone() });
-            let batch = Batch::from_scenario(&probe, &self.helpers.segment_pool);
-            let Ok(reference) = self.get_reference() else { break };
-            let runs = observe_reference(suite, reference, &batch, 0..1, &[(0, &probe)]).into_iter().flatten();
-            for (_, expectation) in runs.flat_map(|run| run.expectations) {
-                let is_effect = match &expectation {
-                    Expectation::Argument { index, value } => *value != arguments[*index],
-                    Expectation::Stdout(matcher) => matcher.equals.iter().any(|text| !text.trim().is_empty()),
-                    _ => false,
-                };
-                channels.extend(expectation.get_channel().filter(|channel| is_effect && !channels.contains(channel)));
-            }
-        }
-        // What a function prints beside changing its arguments is debug output.
-        if channels.len() > 1 {
-            channels.retain(|channel| *channel != Channel::Stdout);
-        }
-        channels
-    }
-
     /// Ignores the result of a generated call to a method, such as `push`, for which the reference always returns null.
     fn ignore_void_methods(&mut self, scenarios: &[(usize, &Scenario)], batches: &mut [PlannedBatch]) {
         let steps = scenarios
@@ -251,20 +223,4 @@ impl<'a> Planner<'a> {
             .filter(|(name, _)| !self.non_void_methods.contains(*name))
             .for_each(|(_, expected_step)| expected_step.ignore_return());
     }
-}
-
-fn is_reference_call(step: &Step) -> bool {
-    matches!(step.action, Action::Call(_)) && step.reference_channels == [Channel::Return]
-}
-
-pub fn measure_scenario(scenario: &Scenario) -> usize {
-    let measure_step = |step: &Step| {
-        let action_size = match &step.action {
-            Action::Call(arguments) => arguments.iter().map(Value::measure_size).sum(),
-            Action::Run(argv) => argv.iter().map(|argument| 16 + argument.len()).sum(),
-            Action::Statement(_) | Action::Native(_) => 64,
-        };
-        action_size + step.stdin.as_ref().map_or(0, String::len)
-    };
-    scenario.steps.iter().map(measure_step).sum()
 }

@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::render::render_action;
 use crate::suite::Suite;
-use crate::text::truncate_chars;
+use crate::text::{decode_file_text, truncate_chars};
 
 /// The expectations that one scenario derives from the reference's run.
 #[derive(Debug, Default)]
@@ -21,6 +21,8 @@ pub struct ReferenceRun {
     pub expectations: Vec<(usize, Expectation)>,
     /// The result that the scenario's checker must accept.
     pub result_to_check: Option<Value>,
+    /// With its prompts.
+    raw_output: String,
 }
 
 /// One run for each of `scenarios`, which have these `indices` in `batch`.
@@ -59,42 +61,39 @@ fn observe_isolated_scenario(
 ) -> Result<ReferenceRun, OracleError> {
     let source = reference.source();
     let mut run_in_mode = |mode| {
-        let mut run = ReferenceRun::default();
-        let observations = reference.run_isolated_batch(batch, mode);
-        scenario
-            .steps
-            .iter()
-            .enumerate()
-            .zip(&observations)
-            .try_for_each(|(step, observation)| run.add_step(suite, source, step, observation))?;
-        Ok(run)
+        let (mut run, observations) = (ReferenceRun::default(), reference.run_isolated_batch(batch, mode));
+        for (step, observation) in scenario.steps.iter().enumerate().zip(&observations) {
+            run.add_step(suite, source, step, observation)?;
+            run.raw_output.extend(observation.effects.as_ref().map(|effects| effects.stdout.output.as_str()));
+        }
+        Ok::<_, OracleError>(run)
     };
     let file_result = run_in_mode(InputMode::File);
     if !batch.may_read_input() || (suite.prompts == PromptPolicy::Exact && file_result.is_ok()) {
         return file_result;
     }
-    let terminal_result = run_in_mode(InputMode::Terminal).or_else(|error| {
-        if file_result.is_ok() { Err(error) } else { run_in_mode(InputMode::TerminalWithExtraNewline) }
-    });
-    let (Ok(mut run), Ok(file_result)) = (terminal_result.as_ref().map(ReferenceRun::clone_run), &file_result) else {
-        return file_result.or_else(|error| terminal_result.map_err(|_| error));
+    let Ok(file_run) = &file_result else {
+        let terminal_result =
+            run_in_mode(InputMode::Terminal).or_else(|_| run_in_mode(InputMode::TerminalWithExtraNewline));
+        return terminal_result.or(file_result);
     };
-    for ((_, terminal_result), (_, piped_result)) in run.expectations.iter_mut().zip(&file_result.expectations) {
-        if let (Expectation::Stdout(terminal_result), Expectation::Stdout(piped_result)) =
-            (terminal_result, piped_result)
+    // Typing words shows more prompts, but a reference that reads only once would get a part of its line.
+    let word_run =
+        batch.list_input_modes().contains(&InputMode::TerminalByWord).then(|| run_in_mode(InputMode::TerminalByWord));
+    let word_run = word_run.and_then(Result::ok).filter(|run| run.raw_output == file_run.raw_output);
+    let Some(mut run) = word_run.or_else(|| run_in_mode(InputMode::Terminal).ok()) else { return file_result };
+    for ((_, terminal_expectation), (_, file_expectation)) in run.expectations.iter_mut().zip(&file_run.expectations) {
+        if let (Expectation::Stdout(matcher), Expectation::Stdout(file_matcher)) =
+            (terminal_expectation, file_expectation)
         {
-            terminal_result.equals.extend(piped_result.equals.iter().cloned());
-            terminal_result.equals.dedup();
+            matcher.equals.extend(file_matcher.equals.iter().cloned());
+            matcher.equals.dedup();
         }
     }
     Ok(run)
 }
 
 impl ReferenceRun {
-    fn clone_run(&self) -> Self {
-        Self { expectations: self.expectations.clone(), result_to_check: self.result_to_check.clone() }
-    }
-
     fn add_step(
         &mut self,
         suite: &Suite,
@@ -146,11 +145,19 @@ impl ReferenceRun {
                     Expectation::Argument { index: *index, value: declared_type.coerce_value(value.clone())? }
                 }
                 (Channel::Stdout, _) => Expectation::Stdout(TextMatcher::from_exact_text(get_output())),
-                (Channel::File(path), _)
-                    if let Some((_, text)) =
-                        effects.and_then(|effects| effects.files.iter().find(|(name, _)| name == path)) =>
-                {
-                    Expectation::File { path: path.clone(), matcher: TextMatcher::from_exact_text(text.clone()) }
+                (Channel::File(_) | Channel::FileBytes(_) | Channel::WrittenFiles, _) => {
+                    let files = effects.into_iter().flat_map(|effects| &effects.files);
+                    let files = files
+                        .filter(|(path, _)| channel.get_file_path().is_none_or(|expected_path| path == expected_path));
+                    let expectation_count = self.expectations.len();
+                    self.expectations
+                        .extend(files.map(|(path, bytes)| (index, build_file_expectation(step, channel, path, bytes))));
+                    match channel {
+                        Channel::FileBytes(path) if self.expectations.len() == expectation_count => {
+                            return Err(CallError::FileNotWritten(path.clone()));
+                        }
+                        _ => continue,
+                    }
                 }
                 (Channel::ExitCode, CallResult::Exited { code, .. }) => Expectation::ExitCode(*code),
                 _ => continue,
@@ -158,6 +165,15 @@ impl ReferenceRun {
             self.expectations.push((index, expectation));
         }
         Ok(())
+    }
+}
+
+fn build_file_expectation(step: &Step, channel: &Channel, path: &str, bytes: &[u8]) -> Expectation {
+    let is_text = str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
+    if is_text && (!matches!(channel, Channel::FileBytes(_)) || step.comparison.is_lenient()) {
+        Expectation::File { path: path.to_owned(), matcher: TextMatcher::from_exact_text(decode_file_text(bytes)) }
+    } else {
+        Expectation::FileBytes { path: path.to_owned(), bytes: bytes.into() }
     }
 }
 

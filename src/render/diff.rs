@@ -31,7 +31,7 @@ impl ValueDiff<'_> {
         };
         match (expected, actual) {
             (Value::Seq(container, expected), Value::Seq(_, actual))
-                if self.comparator.comparison.is_unordered || *container == Container::Set =>
+                if self.comparator.comparison.is_unordered() || *container == Container::Set =>
             {
                 self.write_pair(message, &expected_text, &actual_text);
                 self.write_unpaired_items(message, expected, actual);
@@ -165,14 +165,16 @@ impl ValueDiff<'_> {
 
     /// For unordered lists: writes the items missing from `actual`, and its extra items.
     fn write_unpaired_items(self, message: &mut Message, expected: &[Value], actual: &[Value]) {
-        let [mut expected, mut actual] = [expected, actual].map(|items| sort_items(items).into_iter().peekable());
+        let order = self.comparator.comparison.order.for_items();
+        let [mut expected, mut actual] =
+            [expected, actual].map(|items| sort_items(items, order).into_iter().peekable());
         let (mut missing_items, mut extra_items) = (Vec::new(), Vec::new());
         while let (Some(expected_item), Some(actual_item)) = (expected.peek(), actual.peek()) {
             if self.comparator.for_items().matches(expected_item, actual_item) {
                 _ = (expected.next(), actual.next());
             } else if compare_canonical_values(
-                &canonicalize_value(expected_item, false),
-                &canonicalize_value(actual_item, false),
+                &canonicalize_value(expected_item, order),
+                &canonicalize_value(actual_item, order),
             )
             .is_lt()
             {
@@ -205,11 +207,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::arbitrary;
+    use crate::model::{ItemOrder, arbitrary};
 
     fn render_diff(expected: &Value, actual: &Value, is_unordered: bool) -> Message {
         let (mut message, mut comparator) = (Message::default(), Comparator::default());
-        comparator.comparison.is_unordered = is_unordered;
+        comparator.comparison.order = if is_unordered { ItemOrder::Any } else { ItemOrder::Fixed };
         ValueDiff { comparator, notation: &Notation::JSON, actual_label: "returned" }.write_diff(
             &mut message,
             expected,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::message::{Message, Style};
 use super::mismatch::MismatchWriter;
-use crate::compare::{Comparator, Mismatch};
+use crate::compare::{Comparator, Mismatch, TextOrigin};
 use crate::execute::Source;
 use crate::model::{Action, Comparison, Expression, File, Notation, Type, Value};
 use crate::source::SourceFile;
@@ -25,6 +25,7 @@ pub struct Failure {
     pub mismatches: Vec<Mismatch>,
     pub comparison: Comparison,
     pub has_printed_result: bool,
+    pub has_read_past_input: bool,
     pub debug_output: String,
 }
 
@@ -66,9 +67,15 @@ pub fn render_failure(failure: &Failure, source: &Source, return_type: &Type) ->
         has_transcript: failure.transcript.is_some(),
     };
     failure.mismatches.iter().for_each(|mismatch| writer.write_mismatch(mismatch));
-    let is_stdout_checked = source.target.is_program()
-        || failure.mismatches.iter().any(|mismatch| matches!(mismatch, Mismatch::Text { path: None, .. }));
-    message.push_quoted_block(if is_stdout_checked { "standard error:" } else { "printed:" }, &failure.debug_output);
+    if failure.has_read_past_input {
+        message.push_indented_line(Style::Prose, "it asked for more input than the case has");
+    }
+    let has_text_mismatch = |origin: TextOrigin| failure.mismatches.iter().any(|mismatch| mismatch.is_in_text(&origin));
+    if !has_text_mismatch(TextOrigin::Stderr) {
+        let is_stdout_checked = source.target.is_program() || has_text_mismatch(TextOrigin::Stdout);
+        message
+            .push_quoted_block(if is_stdout_checked { "standard error:" } else { "printed:" }, &failure.debug_output);
+    }
     message
 }
 

@@ -4,10 +4,11 @@ use super::diff::ValueDiff;
 use super::message::{Message, Style};
 use super::text_diff::write_text_diff;
 use crate::compare::{
-    ActualResult, Comparator, ExpectedResult, Mismatch, TextMismatch, canonicalize_value, find_container_mismatch,
+    ActualResult, Comparator, ExpectedResult, Mismatch, TextMismatch, TextOrigin, TextSimilarity, canonicalize_value,
+    find_container_mismatch, find_text_similarity,
 };
 use crate::execute::Source;
-use crate::model::{CallResult, Container, Exception, MissingMember, Notation, Type, Value};
+use crate::model::{CallResult, Container, Exception, ItemOrder, MissingMember, Notation, Type, Value};
 use crate::results::NearMiss;
 use crate::text::{escape_line, truncate_chars};
 
@@ -61,26 +62,68 @@ impl MismatchWriter<'_> {
                     if *must_be_unchanged { Comparator::default() } else { self.comparator },
                 );
             }
-            Mismatch::Text { path, text_mismatch: problem, actual } => {
-                self.write_text_mismatch(path.as_deref(), problem, actual)
+            Mismatch::Text { origin, text_mismatch, actual } => self.write_text_mismatch(origin, text_mismatch, actual),
+            Mismatch::Bytes { path, offset, expected, actual } => {
+                let format_byte = |byte: &Option<u8>| match byte {
+                    Some(byte) => format!("0x{byte:02x} (`{}`)", byte.escape_ascii()),
+                    None => "the end of the file".to_owned(),
+                };
+                self.message.push_indented_line(
+                    Style::Prose,
+                    format!("{} first differs at byte offset {offset}:", escape_line(path)),
+                );
+                self.message.push_indented_line(Style::Expected, format!("expected {}", format_byte(expected)));
+                self.message.push_indented_line(Style::Actual, format!("it holds {}", format_byte(actual)));
+            }
+            Mismatch::FinalPause => {
+                self.write_expected_result(&ExpectedResult::AwaitingInput);
+                self.message.push_indented_line(Style::Actual, "it only waited for Enter, and then exited");
             }
             Mismatch::FileNotFound { path } => {
                 self.message.push_indented_line(Style::Expected, format!("expected the file {}", escape_line(path)));
                 self.message.push_indented_line(Style::Actual, "the file does not exist");
             }
             Mismatch::ExitCode { expected, actual } => {
-                self.message.push_indented_line(Style::Expected, format!("expected exit status {expected}"));
+                let expected =
+                    expected.map_or("a nonzero exit status".to_owned(), |code| format!("exit status {code}"));
+                self.message.push_indented_line(Style::Expected, format!("expected {expected}"));
                 self.message.push_indented_line(Style::Actual, format!("exited with status {actual}"));
             }
         }
     }
 
-    fn write_text_mismatch(&mut self, path: Option<&str>, mismatch: &TextMismatch, actual: &str) {
-        let label = path.map_or("printed".to_owned(), |path| format!("in {}", escape_line(path)));
+    /// Flags a failure that a teacher may want to give credit for.
+    fn write_similarity(&mut self, expected: &str, actual: &str) {
+        let Some(similarity) = find_text_similarity(expected, actual) else { return };
+        let (near_miss, text) = match similarity {
+            TextSimilarity::Whitespace => (NearMiss::TextFormat, "the only difference is in white space"),
+            TextSimilarity::LetterCase => (NearMiss::TextFormat, "the only difference is in letter case"),
+            TextSimilarity::Punctuation => (NearMiss::TextFormat, "the only difference is in punctuation"),
+            TextSimilarity::SurroundingText => {
+                (NearMiss::SurroundingText, "the expected answer is there, but with other text around it")
+            }
+        };
+        self.message.near_miss = Some(near_miss);
+        self.message.push_indented_line(Style::Prose, text);
+    }
+
+    fn write_text_mismatch(&mut self, origin: &TextOrigin, mismatch: &TextMismatch, actual: &str) {
+        let (subject, label) = match origin {
+            TextOrigin::Stdout => ("the output".into(), "printed".to_owned()),
+            TextOrigin::Stderr => ("standard error".into(), "on standard error".to_owned()),
+            TextOrigin::File(path) => (escape_line(path), format!("in {}", escape_line(path))),
+        };
         let format_text = |text: &String| self.format_value(&text[..].into());
         let condition = match mismatch {
             TextMismatch::NotEqual { expected } => {
-                return write_text_diff(self.message, expected, actual, &label, self.comparator);
+                write_text_diff(self.message, expected, actual, &label, self.comparator);
+                return self.write_similarity(expected, actual);
+            }
+            TextMismatch::OnlyInPrompt(mismatch) => {
+                self.write_text_mismatch(origin, mismatch, actual);
+                self.message.near_miss = Some(NearMiss::MatchInPrompt);
+                let explanation = "it would pass if its prompts counted; print the result on a line of its own";
+                return self.message.push_indented_line(Style::Prose, explanation);
             }
             TextMismatch::MissingSubstring { substring, preceding_substring: None } => {
                 format!("to contain {}", format_text(substring))
@@ -93,16 +136,11 @@ impl MismatchWriter<'_> {
                 format!("to match the regular expression {}", escape_line(&truncate_chars(pattern, MAX_VALUE_CHARS)))
             }
         };
-        self.message.push_indented_line(
-            Style::Expected,
-            format!("expected {} {condition}", escape_line(path.unwrap_or("the output"))),
-        );
+        self.message.push_indented_line(Style::Expected, format!("expected {subject} {condition}"));
         if actual.is_empty() {
-            self.message.push_indented_line(
-                Style::Actual,
-                if path.is_some() { "the file is empty" } else { "the output is empty" },
-            );
-        } else if path.is_some() || !self.has_transcript {
+            let subject = if matches!(origin, TextOrigin::File(_)) { "the file" } else { &subject };
+            self.message.push_indented_line(Style::Actual, format!("{subject} is empty"));
+        } else if *origin != TextOrigin::Stdout || !self.has_transcript {
             self.message.push_quoted_block(&format!("{label}:"), actual);
         }
     }
@@ -252,7 +290,7 @@ impl MismatchWriter<'_> {
             (Value::Seq(expected, _), Value::Seq(actual, _)) => {
                 expected == actual
                     || !(expected.is_linked()
-                        || (*actual == Container::Set && !self.comparator.comparison.is_unordered))
+                        || (*actual == Container::Set && !self.comparator.comparison.is_unordered()))
             }
             (Value::Fraction(_), Value::Float(_)) => self.comparator.comparison.tolerance.is_some(),
             (Value::Seq(..) | Value::Map(_), Value::Record(_)) | (Value::Record(_), Value::Seq(..) | Value::Map(_)) => {
@@ -278,9 +316,12 @@ impl MismatchWriter<'_> {
             format!("expected {expected_kind}, not {}", if is_inexact { "a float" } else { actual.describe_kind() })
         } else if let Some(tolerance) = self.comparator.comparison.tolerance.filter(|_| is_number) {
             let max_error = tolerance.absolute.max(tolerance.relative * expected.as_float().unwrap_or_default().abs());
-            format!("the tolerance is {}", notation.format_value(&canonicalize_value(&Value::Float(max_error), false)))
+            format!(
+                "the tolerance is {}",
+                notation.format_value(&canonicalize_value(&Value::Float(max_error), ItemOrder::Fixed))
+            )
         } else {
-            return;
+            return expected.as_str().zip(actual.as_str()).into_iter().for_each(|(a, b)| self.write_similarity(a, b));
         };
         self.message.push_indented_line(Style::Prose, explanation);
     }

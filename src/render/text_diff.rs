@@ -16,19 +16,28 @@ const CONTEXT_LINES: usize = 2;
 const MAX_LINES_COMPARED: usize = 200;
 const MAX_LINES_SHOWN: usize = 23;
 
-/// `label` says what the actual text is, such as `printed`. A line that is within the tolerance is not a change.
+/// `label` says what the actual text is, such as `printed`. A difference that `comparator` allows is not a change.
 pub fn write_text_diff(message: &mut Message, expected: &str, actual: &str, label: &str, comparator: Comparator) {
-    let [mut expected, mut actual] = [expected, actual].map(|text| split_lines(text).collect::<Vec<_>>());
-    if comparator.comparison.is_unordered {
+    let comparison = comparator.comparison;
+    let normalize_line = |line: &str| {
+        let line = if comparison.ignores_case { line.to_lowercase() } else { line.to_owned() };
+        let line =
+            if comparison.ignores_whitespace { line.split_whitespace().collect::<Vec<_>>().join(" ") } else { line };
+        parse_line(&line, comparator)
+    };
+    let [mut expected, mut actual] = [expected, actual].map(|text| {
+        split_lines(text).filter(|line| !comparison.ignores_whitespace || !line.is_empty()).collect::<Vec<_>>()
+    });
+    if comparison.is_unordered() {
         expected.sort_unstable();
         actual.sort_unstable();
     }
-    for (expected, actual) in expected.iter_mut().zip(&actual).filter(|_| comparator.comparison.tolerance.is_some()) {
-        if comparator.for_items().matches(&parse_line(expected, comparator), &parse_line(actual, comparator)) {
+    for (expected, actual) in expected.iter_mut().zip(&actual).filter(|_| comparison.is_lenient()) {
+        if comparator.for_items().matches(&normalize_line(expected), &normalize_line(actual)) {
             *expected = actual;
         }
     }
-    let suffix = if comparator.comparison.is_unordered { ", both sorted" } else { "" };
+    let suffix = if comparison.is_unordered() { ", both sorted" } else { "" };
     write_line_diff(message, &expected, &actual, &format!("{label}{suffix}"));
 }
 

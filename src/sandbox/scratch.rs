@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{AtFlags, Mode, OFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::Resource;
 use tempfile::TempDir;
@@ -108,6 +108,29 @@ impl ScratchDirectory {
         let mut bytes = Vec::new();
         file.take(max_bytes as u64).read_to_end(&mut bytes)?;
         Ok(Some(bytes))
+    }
+
+    /// Makes [`Self::list_written_files`] forget every write so far.
+    pub fn reset_modification_times(&self) -> io::Result<()> {
+        let times = rustix::fs::Timestamps { last_access: Timespec::default(), last_modification: Timespec::default() };
+        self.list_visible_files().try_for_each(|entry| {
+            Ok(rustix::fs::utimensat(rustix::fs::CWD, entry.path(), &times, AtFlags::SYMLINK_NOFOLLOW)?)
+        })
+    }
+
+    /// The files written since [`Self::reset_modification_times`], relative to the working directory.
+    pub fn list_written_files(&self) -> Vec<String> {
+        let entries = self.list_visible_files().filter(|entry| entry.metadata().is_ok_and(|file| file.mtime() != 0));
+        entries
+            .filter_map(|entry| Some(entry.path().strip_prefix(&self.working_directory).ok()?.to_str()?.to_owned()))
+            .collect()
+    }
+
+    /// The scratch directory is also the process's home, where libraries keep their caches in hidden directories.
+    fn list_visible_files(&self) -> impl Iterator<Item = walkdir::DirEntry> {
+        let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let entries = WalkDir::new(&self.working_directory).min_depth(1).sort_by_file_name().into_iter();
+        entries.filter_entry(is_visible).flatten().filter(|entry| entry.file_type().is_file())
     }
 
     /// Whether the process was monitored, and neither wrote nor unlinked a file.

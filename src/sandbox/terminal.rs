@@ -78,6 +78,14 @@ impl Terminal {
         }
     }
 
+    /// Passes `text` to a reader in canonical mode without ending the line.
+    pub fn send_partial_line(&self, text: &[u8]) -> io::Result<()> {
+        self.queue_input([text
+            .chunks(CHUNK_BYTES)
+            .flat_map(|chunk| chunk.iter().copied().chain([END_OF_FILE]))
+            .collect()])
+    }
+
     /// Types Ctrl-D, which ends one read.
     pub fn send_eof(&self) -> io::Result<()> {
         self.queue_input([vec![END_OF_FILE]])

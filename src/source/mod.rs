@@ -16,5 +16,5 @@ pub use outline::{Definition, DefinitionKind, Import, ImportBinding, Outline, Ra
 pub use rules::{RuleError, Violation, check_rule};
 #[cfg(test)]
 pub use tree::Position;
-pub use tree::{Node, ParserSpec};
+pub use tree::{Node, ParserSpec, SyntaxTree};
 pub use usage::{Access, Binding, Field, Linkage, MemberSyntax, Receiver, Semantics, Usage, split_qualified_name};

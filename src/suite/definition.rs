@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use crate::discovery::{Request, SuppliedFiles, SymbolKind};
 use crate::generate::Constraints;
 use crate::languages::Language;
 use crate::model::{
@@ -36,6 +38,10 @@ pub struct Suite {
     /// The preferred file.
     pub preferred_file: Option<String>,
     pub data_files: Vec<HelperFile>,
+    pub hidden_data_files: Vec<HelperFile>,
+    pub support_files: Vec<SuppliedFile>,
+    pub default_files: Vec<SuppliedFile>,
+    /// This and a mistake's solution may be a directory.
     pub reference: Option<HelperFile>,
     /// Indexed by [`Expectation::Checker`].
     pub checkers: Vec<HelperFile>,
@@ -51,6 +57,14 @@ pub struct HelperFile {
     /// As the case file spells it.
     pub declared_path: String,
     pub path: PathBuf,
+}
+
+/// A file of the teacher's that becomes a part of each solution.
+#[derive(Debug, Clone)]
+pub struct SuppliedFile {
+    /// Relative to the directory of the graded file.
+    pub target_path: String,
+    pub file: HelperFile,
 }
 
 #[derive(Debug)]
@@ -69,6 +83,8 @@ pub struct Case {
     pub is_hidden: bool,
     pub is_required: bool,
     pub hint: Option<Arc<str>>,
+    /// In place of the kata's.
+    pub time_limit: Option<Duration>,
     pub body: CaseBody,
 }
 
@@ -107,8 +123,34 @@ impl Suite {
             Generator::Constraints(_) => None,
         });
         let mistakes = self.mistakes.iter().map(|mistake| &mistake.solution);
-        let named_files = self.data_files.iter().chain(&self.reference).chain(&self.checkers);
+        let supplied_files = self.support_files.iter().chain(&self.default_files).map(|supplied| &supplied.file);
+        let named_files = self
+            .data_files
+            .iter()
+            .chain(&self.hidden_data_files)
+            .chain(supplied_files)
+            .chain(&self.reference)
+            .chain(&self.checkers);
         named_files.chain(self.copied_files.iter().map(|(file, _)| file)).chain(mistakes).chain(generators)
+    }
+
+    /// The search for this kata's solution, given the names of all the course's katas.
+    pub fn build_request<'a>(
+        &'a self,
+        symbols: &'a [&'a str],
+        kata_names: &'a [String],
+        supplied_files: &'a SuppliedFiles,
+    ) -> Request<'a> {
+        Request {
+            kata_name: &self.name,
+            symbols,
+            symbol_kind: SymbolKind::from_target(&self.target),
+            preferred_file: self.preferred_file.as_deref(),
+            chosen_file: None,
+            languages: &self.languages,
+            kata_names,
+            supplied_files,
+        }
     }
 
     pub fn accepts_language(&self, language: &dyn Language) -> bool {
@@ -138,6 +180,17 @@ impl GeneratedCase {
 impl Case {
     pub fn get_visibility(&self) -> Visibility {
         if self.is_hidden { Visibility::Hidden } else { Visibility::Visible }
+    }
+
+    /// Whether it would give points for nothing but running without an error.
+    pub fn judges_nothing(&self) -> bool {
+        self.points.0 > 0.0 && self.as_explicit().is_some_and(Scenario::judges_nothing)
+    }
+
+    /// The files that it provides.
+    pub fn list_files(&self) -> &[File] {
+        let files = self.as_explicit().map(|scenario| &scenario.files).or(self.as_generated().map(|case| &case.files));
+        files.map_or(&[], Vec::as_slice)
     }
 
     pub fn as_explicit(&self) -> Option<&Scenario> {

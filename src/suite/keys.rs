@@ -27,12 +27,21 @@ pub enum Shape {
     Object(&'static [KeySpec]),
     /// Text, or a mapping of these keys.
     TextOr(&'static [KeySpec]),
-    /// A mapping from paths to what `TextOr` allows.
-    Files(&'static [KeySpec]),
+    /// A mapping from paths to what `TextOr` allows with any of these sets of keys.
+    Files(&'static [&'static [KeySpec]]),
     Steps,
     Generator,
     OneOf(&'static [&'static str]),
+    /// A value of the first shape, or this word.
+    OrWord(&'static Shape, &'static str),
 }
+
+const UNORDERED_SHAPE: Shape = Shape::OrWord(&Shape::Boolean, "deep");
+const UNORDERED_KEY: KeySpec = (
+    "unordered",
+    UNORDERED_SHAPE,
+    "If true, the outermost list may be in any order; if deep, so may every list in it.",
+);
 
 pub const KATA_KEYS: &[KeySpec] = &[
     (
@@ -67,18 +76,27 @@ pub const KATA_KEYS: &[KeySpec] = &[
     ),
     ("memory_limit", Shape::NonNegativeNumber, "The memory limit in MiB. Default 512."),
     ("tolerance", Shape::Tolerance, "The default `tolerance` for every case."),
-    ("unordered", Shape::Boolean, "The default `unordered` for every case."),
+    ("unordered", UNORDERED_SHAPE, "The default `unordered` for every case."),
+    ("ignore_whitespace", Shape::Boolean, "The default `ignore_whitespace` for every case."),
+    ("ignore_case", Shape::Boolean, "The default `ignore_case` for every case."),
     ("checker", Shape::Text, "The default `checker` for cases with no `expected` or `raises`."),
     ("languages", Shape::Languages, "The languages accepted. Default: all."),
     ("file", Shape::Text, "The file to grade, if a submission has several."),
     ("data", Shape::TextList, "Files that solutions may read from their working directory."),
-    ("reference", Shape::Text, "The path of a correct solution, in any supported language."),
+    ("hidden_data", Shape::TextList, "As `data`, but present only for hidden cases, and never in a student kit."),
+    (
+        "support",
+        Shape::TextList,
+        "Files or directories that every solution is compiled with or can import. They replace a student's of the same name.",
+    ),
+    ("default_files", Shape::TextList, "As `support`, but used only where the student has no file of that name."),
+    ("reference", Shape::Text, "The file or directory of a correct solution, in any supported language."),
     ("mistakes", Shape::ListOf(MISTAKE_KEYS), "Known incorrect solutions, each with a hint."),
     ("cases", Shape::ListOf(CASE_KEYS), "The test cases. Visible cases run first, in this order."),
 ];
 
 pub const MISTAKE_KEYS: &[KeySpec] = &[
-    ("solution", Shape::Text, "The path of a solution that contains the mistake."),
+    ("solution", Shape::Text, "The file or directory of a solution that contains the mistake."),
     ("hint", Shape::Text, "The hint for students whose results match those of `solution` on every case."),
 ];
 
@@ -102,18 +120,21 @@ pub const CASE_KEYS: &[KeySpec] = &[
     ("args_unchanged", Shape::Boolean, "If true, the call must not mutate its arguments."),
     (
         "files",
-        Shape::Files(COPIED_FILE_KEYS),
+        Shape::Files(&[COPIED_FILE_KEYS]),
         "Input files for this case only: a mapping from path to contents, or to {path: file} to copy a file.",
     ),
     (
         "output_files",
-        Shape::Files(TEXT_MATCHER_KEYS),
-        "A mapping from path to the file's expected contents after the case runs.",
+        Shape::Files(&[TEXT_MATCHER_KEYS, COPIED_FILE_KEYS]),
+        "A mapping from path to the file's expected contents: text, a matcher, {path: file} for exact bytes, or null for the reference's.",
     ),
     ("forbid", Shape::Object(RULE_SET_KEYS), "The calls, imports and constructs that the source code must not use."),
     ("require", Shape::Object(RULE_SET_KEYS), "The calls, imports and constructs that the source code must use."),
     ("tolerance", Shape::Tolerance, "The numeric tolerance: a maximum absolute error, or {relative: 0.01}."),
-    ("unordered", Shape::Boolean, "If true, the order of the outermost list's items is ignored."),
+    UNORDERED_KEY,
+    ("ignore_whitespace", Shape::Boolean, "If true, printed text and files are compared as sequences of words."),
+    ("ignore_case", Shape::Boolean, "If true, printed text and files are compared in any letter case."),
+    ("time_limit", Shape::NonNegativeNumber, "The CPU time limit in seconds, in place of the kata's."),
     ("checker", Shape::Text, "A file that defines check(args, result)."),
     ("generate", Shape::Generator, "A file that defines generate(seed), or constraints by parameter name."),
     ("count", Shape::Integer, "The number of calls to generate. Default 100."),
@@ -121,7 +142,12 @@ pub const CASE_KEYS: &[KeySpec] = &[
     ("stdin", Shape::Text, "The text supplied on standard input."),
     ("argv", Shape::TextList, "A program's command-line arguments."),
     ("stdout", Shape::TextOr(TEXT_MATCHER_KEYS), "The expected standard output: a string or a matcher."),
-    ("exit_code", Shape::Integer, "The program's expected exit status. Default 0."),
+    ("stderr", Shape::TextOr(TEXT_MATCHER_KEYS), "The expected standard error: a string or a matcher."),
+    (
+        "exit_code",
+        Shape::OrWord(&Shape::Integer, "nonzero"),
+        "The program's expected exit status, or nonzero. Default 0.",
+    ),
     ("awaits_input", Shape::Boolean, "The program must still be waiting for input after reading `stdin`."),
 ];
 
@@ -139,9 +165,10 @@ pub const STEP_KEYS: &[KeySpec] = &[
     ),
     ("error_message", Shape::Text, "A substring that the error message must contain."),
     ("tolerance", Shape::Tolerance, "The numeric tolerance: a maximum absolute error, or {relative: 0.01}."),
-    ("unordered", Shape::Boolean, "If true, the order of the outermost list's items is ignored."),
+    UNORDERED_KEY,
     ("stdin", Shape::Text, "The text supplied on standard input during the step."),
     ("stdout", Shape::TextOr(TEXT_MATCHER_KEYS), "The step's expected standard output: a string or a matcher."),
+    ("stderr", Shape::TextOr(TEXT_MATCHER_KEYS), "The step's expected standard error: a string or a matcher."),
 ];
 
 pub const TEXT_MATCHER_KEYS: &[KeySpec] = &[
@@ -307,10 +334,15 @@ impl Shape {
             }
             Self::Object(keys) => build_object_schema(keys),
             Self::TextOr(keys) => json!({"anyOf": [Self::Text.to_schema(), build_object_schema(keys)]}),
-            Self::Files(keys) => json!({"type": "object", "additionalProperties": Self::TextOr(keys).to_schema()}),
+            Self::Files(key_sets) => {
+                let shapes =
+                    key_sets.iter().map(|keys| Self::TextOr(keys).to_schema()).chain([json!({"type": "null"})]);
+                json!({"type": "object", "additionalProperties": {"anyOf": shapes.collect::<Vec<_>>()}})
+            }
             Self::Steps => json!({"type": "array", "items": Self::TextOr(STEP_KEYS).to_schema()}),
             Self::Generator => json!({"type": ["string", "object"]}),
             Self::OneOf(choices) => json!({"enum": choices}),
+            Self::OrWord(shape, word) => json!({"anyOf": [shape.to_schema(), {"const": word}]}),
             Self::ListOf(keys) => json!({"type": "array", "items": build_object_schema(keys)}),
         }
     }

@@ -153,7 +153,7 @@ fn javascript_results_are_compared_by_value() {
             ("9007199254740992", "expected: 9007199254740993", WrongAnswer, "- expected 9007199254740993n"),
             ("9007199254740993n", "expected: 9007199254740993", Pass, ""),
             ("undefined", "expected: null", Pass, ""),
-            ("undefined", "expected: 1", WrongAnswer, "not undefined; is a `return` missing?"),
+            ("undefined", "expected: 1", WrongAnswer, "not undefined\n  is a `return` missing?"),
             ("console.log('a')", "expected: a", WrongAnswer, "was printed"),
             ("new Map([[1, 'a']])", "expected: {1: a}", Pass, ""),
             ("new Uint8Array([1])", "expected: [1]", Pass, ""),

@@ -98,7 +98,8 @@ fn a_kit_includes_visible_cases_and_excludes_hidden_data() {
     let run = course.run_kata(&["export", "kit", "kit", "--language", "python"]);
     assert_eq!(run.status, 0, "{run:#?}");
     let skipped_names: Vec<_> = run.stderr.lines().filter_map(|line| line.split('`').nth(1)).collect();
-    assert_eq!(skipped_names, ["exact", "other", "checked"]);
+    assert_eq!(skipped_names, ["exact", "other", "read_size", "checked"]);
+    assert_contains(&run.stderr, "out of `read_size`: only hidden cases name it");
     let mut paths = Vec::new();
     for entry in walkdir::WalkDir::new(course.get_path("kit")).sort_by_file_name().into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {

@@ -1,5 +1,6 @@
 //! Grading, through the real binary and real interpreters.
 
+mod advice;
 mod architecture;
 mod audit;
 mod authoring;
@@ -13,20 +14,25 @@ mod conversions;
 mod discovery;
 mod docs;
 mod fairness;
+mod hidden_data;
 mod importing;
 mod importing_doctests;
 mod importing_programs;
 mod kit;
 mod loading;
 mod machine_faults;
+mod output;
 mod prompts;
+mod reference_effects;
 mod runner;
 mod running;
 mod rust_language;
 mod sandbox;
 mod shortcuts;
 mod steps;
+mod support;
 mod teachers_files;
+mod unearned;
 
 const DOUBLE_KATA: &str =
     "function: double_it\ncases:\n  - {name: one, args: [1], expected: 2}\n  - {name: two, args: [2], expected: 4}\n";

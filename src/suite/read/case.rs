@@ -1,14 +1,18 @@
 //! One entry of `cases`.
 
 use super::arguments::read_arguments;
+use super::case_files::read_files;
 use super::constraints::read_parameter_constraints;
-use super::expectations::{Defaults, read_call_expectations, read_comparison, read_program_expectations};
-use super::rule::read_rule;
-use super::scenario::{read_files, read_steps};
-use super::settings::{
-    read_boolean, read_integer, read_non_negative_number, read_one_or_many, read_source_file, read_stdin, read_text,
+use super::expectations::{
+    Defaults, read_call_expectations, read_comparison, read_output_files, read_program_expectations,
 };
-use crate::model::{Action, Channel, Expectation, Scenario, Step, Target};
+use super::rule::read_rule;
+use super::scenario::read_steps;
+use super::settings::{
+    read_boolean, read_integer, read_non_negative_number, read_one_or_many, read_seconds, read_source_file, read_stdin,
+    read_text,
+};
+use crate::model::{Action, Channel, Comparison, Expectation, Scenario, Step, Target};
 use crate::results::Points;
 use crate::suite::definition::{Case, CaseBody, GeneratedCase, Generator, Suite};
 use crate::suite::keys::{self, Fields};
@@ -34,6 +38,7 @@ pub fn read_case(node: &Node, case_number: usize, suite: &mut Suite, defaults: &
         is_hidden: fields.read_optional("hidden", read_boolean)?.unwrap_or(false),
         is_required: fields.read_optional("required", read_boolean)?.unwrap_or(false),
         hint: fields.read_optional("hint", read_text)?.map(|hint| hint.trim().into()),
+        time_limit: fields.read_optional("time_limit", read_seconds)?,
         body: read_body(&fields, suite, defaults)?,
     })
 }
@@ -53,13 +58,24 @@ fn read_body(fields: &Fields, suite: &mut Suite, defaults: &Defaults) -> Result<
     let files = fields.read_optional("files", |node| read_files(node, suite))?.unwrap_or_default();
     let comparison = read_comparison(fields, defaults.comparison)?;
     if let Some(generator) = fields.read_optional("generate", |node| read_generator(node, suite))? {
-        let conflicting_keys =
-            ["args", "stdin", "argv", "expected", "stdout", "exit_code", "args_after", "output_files", "steps", "run"];
+        let conflicting_keys = [
+            "args",
+            "stdin",
+            "argv",
+            "expected",
+            "stdout",
+            "stderr",
+            "exit_code",
+            "args_after",
+            "output_files",
+            "steps",
+            "run",
+        ];
         fields.forbid_keys(&conflicting_keys, "cannot be combined with `generate`")?;
         let scenario_count =
             fields.read_optional("count", |node| read_integer(node, 1, MAX_GENERATED_COUNT))?.unwrap_or(100) as usize;
         let seed = fields.read_optional("seed", |node| read_integer(node, -MAX_SEED, MAX_SEED))?.unwrap_or(0);
-        let (expectations, reference_channels) = read_expectations(fields, suite, defaults, 0)?;
+        let (expectations, reference_channels) = read_expectations(fields, suite, defaults, comparison, 0)?;
         let generated_case =
             GeneratedCase { generator, scenario_count, seed, files, expectations, reference_channels, comparison };
         return Ok(CaseBody::Generated(Box::new(generated_case)));
@@ -79,7 +95,7 @@ fn read_body(fields: &Fields, suite: &mut Suite, defaults: &Defaults) -> Result<
         }
     };
     let argument_count = if let Action::Call(arguments) = &action { arguments.len() } else { 0 };
-    let (expectations, reference_channels) = read_expectations(fields, suite, defaults, argument_count)?;
+    let (expectations, reference_channels) = read_expectations(fields, suite, defaults, comparison, argument_count)?;
     let step = Step {
         action,
         stdin: fields.read_optional("stdin", read_stdin)?,
@@ -105,16 +121,25 @@ fn read_expectations(
     fields: &Fields,
     suite: &mut Suite,
     defaults: &Defaults,
+    comparison: Comparison,
     argument_count: usize,
 ) -> Result<(Vec<Expectation>, Vec<Channel>), Problem> {
     let is_program = suite.target.is_program();
-    let mut expectations = if is_program {
-        read_program_expectations(fields)?
+    let (mut expectations, file_channels) = read_output_files(fields, suite, comparison)?;
+    let has_files = !expectations.is_empty() || !file_channels.is_empty();
+    let other_expectations = if is_program {
+        read_program_expectations(fields, comparison)?
     } else {
-        read_call_expectations(fields, suite, defaults, argument_count)?
+        read_call_expectations(fields, suite, defaults, comparison, argument_count)?
     };
+    expectations.splice(..0, other_expectations);
     let has_result_expectation =
-        expectations.iter().any(|expectation| !matches!(expectation, Expectation::ArgumentsUnchanged));
+        has_files || expectations.iter().any(|expectation| !matches!(expectation, Expectation::ArgumentsUnchanged));
+    let has_exit_expectation = expectations.iter().any(|expectation| {
+        matches!(expectation, Expectation::AwaitsInput) || expectation.get_channel() == Some(Channel::ExitCode)
+    });
+    expectations
+        .extend((is_program && has_result_expectation && !has_exit_expectation).then_some(Expectation::ExitCode(0)));
     let case_checker = fields.read_optional("checker", |node| read_source_file(node, &suite.path))?;
     if case_checker.is_some() {
         fields.forbid_keys(
@@ -132,13 +157,15 @@ fn read_expectations(
             suite.checkers.extend((index == suite.checkers.len()).then_some(checker));
             expectations.push(Expectation::Checker(index));
             expectations.extend((is_program && !has_result_expectation).then_some(Expectation::ExitCode(0)));
-            Ok((expectations, Vec::new()))
+            Ok((expectations, file_channels))
         }
         (Some(_), None) => Err(fields.node.create_problem(
             "a `checker` needs the kata to have a `reference`, which verifies that the checker accepts some result",
         )),
-        (None, _) if has_result_expectation => Ok((expectations, Vec::new())),
-        (None, Some(_)) if is_program => Ok((expectations, vec![Channel::Stdout, Channel::ExitCode])),
+        (None, _) if has_result_expectation => Ok((expectations, file_channels)),
+        (None, Some(_)) if is_program => {
+            Ok((expectations, vec![Channel::Stdout, Channel::ExitCode, Channel::WrittenFiles]))
+        }
         (None, Some(_)) => Ok((expectations, vec![Channel::Return])),
         (None, None) if fields.get_node("args_unchanged").is_some() && !expectations.is_empty() => {
             Ok((expectations, Vec::new()))

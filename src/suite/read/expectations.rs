@@ -3,16 +3,16 @@
 use regex::RegexBuilder;
 
 use super::arguments::read_arguments_after;
-use super::settings::{
-    read_boolean, read_integer, read_language, read_one_or_many, read_relative_path, read_text, read_tolerance,
-};
-use crate::model::{Comparison, Expectation, ExpectedException, TextMatcher, Type, Value};
+use super::case_files::{read_case_path, read_copied_file};
+use super::settings::{read_boolean, read_integer, read_language, read_one_or_many, read_text, read_tolerance};
+use crate::model::{Channel, Comparison, Expectation, ExpectedException, ItemOrder, TextMatcher, Type, Value};
 use crate::protocol::{self, MAX_REPLY_BYTES, MAX_REPLY_VALUES};
 use crate::suite::definition::{HelperFile, Suite};
 use crate::suite::keys::{self, Fields};
 use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 use crate::suite::values::read_value;
+use crate::text::normalize_name;
 
 /// What a kata sets for all its cases.
 pub struct Defaults {
@@ -24,12 +24,34 @@ pub struct Defaults {
 pub fn read_comparison(fields: &Fields, default_comparison: Comparison) -> Result<Comparison, Problem> {
     Ok(Comparison {
         tolerance: fields.read_optional("tolerance", read_tolerance)?.or(default_comparison.tolerance),
-        is_unordered: fields.read_optional("unordered", read_boolean)?.unwrap_or(default_comparison.is_unordered),
+        order: fields.read_optional("unordered", read_item_order)?.unwrap_or(default_comparison.order),
+        ignores_whitespace: fields
+            .read_optional("ignore_whitespace", read_boolean)?
+            .unwrap_or(default_comparison.ignores_whitespace),
+        ignores_case: fields.read_optional("ignore_case", read_boolean)?.unwrap_or(default_comparison.ignores_case),
     })
 }
 
-/// `expected` or `raises`, and `stdout`.
-pub fn read_step_expectations(fields: &Fields, suite: &Suite, return_type: &Type) -> Result<Vec<Expectation>, Problem> {
+fn read_item_order(node: &Node) -> Result<ItemOrder, Problem> {
+    match read_boolean(node) {
+        Ok(true) => Ok(ItemOrder::Any),
+        Ok(false) => Ok(ItemOrder::Fixed),
+        Err(_) if is_word(node, "deep") => Ok(ItemOrder::AnyAtEveryLevel),
+        Err(_) => Err(node.create_mismatch_problem("true or false, or deep")),
+    }
+}
+
+fn is_word(node: &Node, word: &str) -> bool {
+    node.get_text().is_ok_and(|text| normalize_name(text) == word)
+}
+
+/// `expected` or `raises`, and `stdout` and `stderr`.
+pub fn read_step_expectations(
+    fields: &Fields,
+    suite: &Suite,
+    return_type: &Type,
+    comparison: Comparison,
+) -> Result<Vec<Expectation>, Problem> {
     let result_expectation = match read_exception(fields, suite)? {
         Some(exception) => {
             fields.forbid_keys(&["expected", "args_after"], "cannot be combined with an expected error")?;
@@ -41,16 +63,17 @@ pub fn read_step_expectations(fields: &Fields, suite: &Suite, return_type: &Type
             .transpose()?
             .map(Expectation::Return),
     };
-    Ok(result_expectation.into_iter().chain(read_stdout(fields)?).collect())
+    Ok(result_expectation.into_iter().chain(read_streams(fields, comparison)?).collect())
 }
 
 pub fn read_call_expectations(
     fields: &Fields,
     suite: &Suite,
     defaults: &Defaults,
+    comparison: Comparison,
     argument_count: usize,
 ) -> Result<Vec<Expectation>, Problem> {
-    let mut expectations = read_step_expectations(fields, suite, &suite.return_type)?;
+    let mut expectations = read_step_expectations(fields, suite, &suite.return_type, comparison)?;
     let arguments_after = fields.read_optional("args_after", |node| {
         read_arguments_after(node, fields, suite.params.as_deref(), argument_count)
     })?;
@@ -62,40 +85,62 @@ pub fn read_call_expectations(
     expectations.extend(
         arguments_after.into_iter().flatten().chain(must_be_unchanged.then_some(Expectation::ArgumentsUnchanged)),
     );
-    expectations.extend(read_output_files(fields)?);
     Ok(expectations)
 }
 
-pub fn read_program_expectations(fields: &Fields) -> Result<Vec<Expectation>, Problem> {
-    let mut expectations: Vec<_> = read_stdout(fields)?.into_iter().chain(read_output_files(fields)?).collect();
-    let exit_code = fields.read_optional("exit_code", |node| read_integer(node, 0, 255))?;
+pub fn read_program_expectations(fields: &Fields, comparison: Comparison) -> Result<Vec<Expectation>, Problem> {
+    let mut expectations = read_streams(fields, comparison)?;
+    let read_exit_code = |node: &Node| match read_integer(node, 0, 255) {
+        Ok(code) => Ok(Expectation::ExitCode(code as i32)),
+        Err(_) if is_word(node, "nonzero") => Ok(Expectation::NonzeroExitCode),
+        Err(_) => Err(node.create_mismatch_problem("an integer from 0 to 255, or nonzero")),
+    };
+    expectations.extend(fields.read_optional("exit_code", read_exit_code)?);
     if fields.read_optional("awaits_input", read_boolean)? == Some(true) {
         fields.forbid_keys(&["exit_code"], "cannot be combined with `awaits_input: true`")?;
         expectations.push(Expectation::AwaitsInput);
-    } else if exit_code.is_some() || !expectations.is_empty() {
-        expectations.push(Expectation::ExitCode(exit_code.unwrap_or(0) as i32));
     }
     Ok(expectations)
 }
 
-fn read_stdout(fields: &Fields) -> Result<Option<Expectation>, Problem> {
-    fields.get_node("stdout").map(|node| read_text_matcher(node).map(Expectation::Stdout)).transpose()
+fn read_streams(fields: &Fields, comparison: Comparison) -> Result<Vec<Expectation>, Problem> {
+    let read_stream = |key| fields.get_node(key).map(|node| read_text_matcher(node, comparison)).transpose();
+    let streams = [read_stream("stdout")?.map(Expectation::Stdout), read_stream("stderr")?.map(Expectation::Stderr)];
+    Ok(streams.into_iter().flatten().collect())
 }
 
-pub fn read_output_files(fields: &Fields) -> Result<Vec<Expectation>, Problem> {
-    let read_entry =
-        |(path, text)| Ok(Expectation::File { path: read_relative_path(path)?, matcher: read_text_matcher(text)? });
-    Ok(fields
-        .read_optional("output_files", |node| node.list_entries()?.into_iter().map(read_entry).collect())?
-        .unwrap_or_default())
+/// The expectations that are written, and the channels of the files that the reference supplies.
+pub fn read_output_files(
+    fields: &Fields,
+    suite: &mut Suite,
+    comparison: Comparison,
+) -> Result<(Vec<Expectation>, Vec<Channel>), Problem> {
+    let (mut expectations, mut channels) = (Vec::new(), Vec::new());
+    for (key, content) in fields.read_optional("output_files", Node::list_entries)?.unwrap_or_default() {
+        let path = read_case_path(key, suite)?;
+        let is_copy = content.list_entries().is_ok_and(|entries| entries.iter().any(|(key, _)| is_word(key, "path")));
+        match &suite.reference {
+            _ if is_copy => {
+                expectations.push(Expectation::FileBytes { path, bytes: read_copied_file(content, suite)? })
+            }
+            Some(_) if content.is_null() && !content.get_text()?.is_empty() => channels.push(Channel::FileBytes(path)),
+            None if content.is_null() && !content.get_text()?.is_empty() => {
+                return Err(
+                    content.create_problem("`null` takes the reference's file, but the kata has no `reference`")
+                );
+            }
+            _ => expectations.push(Expectation::File { path, matcher: read_text_matcher(content, comparison)? }),
+        }
+    }
+    Ok((expectations, channels))
 }
 
-fn read_text_matcher(node: &Node) -> Result<TextMatcher, Problem> {
+fn read_text_matcher(node: &Node, comparison: Comparison) -> Result<TextMatcher, Problem> {
     if !matches!(node.kind, NodeKind::Map(_)) {
         return read_text(node).map(TextMatcher::from_exact_text);
     }
     let fields = Fields::from_node(node, keys::TEXT_MATCHER_KEYS)?;
-    let is_case_insensitive = fields.read_optional("ignore_case", read_boolean)?.unwrap_or(false);
+    let is_case_insensitive = fields.read_optional("ignore_case", read_boolean)?.unwrap_or(comparison.ignores_case);
     let read_substring = |node: &Node| {
         let text = Some(read_text(node)?).filter(|text| !text.trim().is_empty());
         text.ok_or_else(|| node.create_problem("the substring is blank, so it matches every output"))

@@ -49,6 +49,11 @@ pub fn read_suite(name: &str, path: &Path, defaults: Option<&KataDefaults>) -> R
     let mut pending_paths: BTreeSet<_> = suite.list_helper_files().map(|file| file.path.clone()).collect();
     let mut visited_paths = pending_paths.clone();
     while let Some(file) = pending_paths.pop_first() {
+        if let Ok(paths) = crate::discovery::list_directory_files(&file) {
+            hasher.update(paths.join("\0"));
+            pending_paths.extend(paths.iter().map(|path| file.join(path)));
+            continue;
+        }
         let bytes = std::fs::read(&file).map_err(|error| format_error(format!("{}: {error}", file.display())))?;
         pending_paths.extend(
             list_referenced_siblings(&file, &bytes).into_iter().filter(|sibling| visited_paths.insert(sibling.clone())),

@@ -8,6 +8,7 @@ use super::settings::{
     read_boolean, read_helper_file, read_language, read_mebibytes, read_one_or_many, read_seconds, read_source_file,
     read_text, read_type,
 };
+use super::teacher_files::{read_solution, read_supplied_files};
 use crate::languages;
 use crate::model::{Comparison, Limits, PromptPolicy, Signature, Target, Type};
 use crate::suite::definition::{Mistake, Suite};
@@ -17,6 +18,12 @@ use crate::suite::problem::Problem;
 
 pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, Defaults), Problem> {
     let read_source_file = |node: &Node| read_source_file(node, path);
+    let read_data_files = |key| {
+        let files = fields.read_optional(key, |node| read_one_or_many(node, |file| read_helper_file(file, path)));
+        files.map(Option::unwrap_or_default)
+    };
+    let read_supplied =
+        |key| fields.read_optional(key, |node| read_supplied_files(node, path)).map(Option::unwrap_or_default);
     let default_limits = Limits::default();
     let languages = fields
         .read_optional("languages", |node| read_one_or_many(node, read_language))?
@@ -40,10 +47,11 @@ pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, D
         },
         languages: languages.unwrap_or_else(|| languages::ALL.to_vec()),
         preferred_file: fields.read_optional("file", read_text)?.map(|file| file.replace('\\', "/")),
-        data_files: fields
-            .read_optional("data", |node| read_one_or_many(node, |file| read_helper_file(file, path)))?
-            .unwrap_or_default(),
-        reference: fields.read_optional("reference", read_source_file)?,
+        data_files: read_data_files("data")?,
+        hidden_data_files: read_data_files("hidden_data")?,
+        support_files: read_supplied("support")?,
+        default_files: read_supplied("default_files")?,
+        reference: fields.read_optional("reference", |node| read_solution(node, path))?,
         checkers: Vec::new(),
         mistakes: fields
             .read_optional("mistakes", |node| read_one_or_many(node, |item| read_mistake(item, path)))?
@@ -123,7 +131,7 @@ fn read_prompt_policy(node: &Node) -> Result<PromptPolicy, Problem> {
 
 fn read_mistake(node: &Node, case_file: &Path) -> Result<Mistake, Problem> {
     let fields = Fields::from_node(node, keys::MISTAKE_KEYS)?;
-    let solution = fields.read_optional("solution", |node| read_source_file(node, case_file))?;
+    let solution = fields.read_optional("solution", |node| read_solution(node, case_file))?;
     let solution_and_hint = solution.zip(fields.read_optional("hint", read_text)?);
     let (solution, hint) =
         solution_and_hint.ok_or_else(|| node.create_problem("a mistake needs both `solution` and `hint`"))?;

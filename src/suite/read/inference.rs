@@ -50,12 +50,16 @@ fn infer_reference_channels(suite: &mut Suite) {
     let mut channels = Vec::new();
     let expectations =
         suite.list_explicit_steps().filter(|step| is_call_or_run(step)).flat_map(|step| &step.expectations);
-    for channel in expectations.filter_map(Expectation::get_channel) {
+    // What a reference prints on standard error is diagnostic, and the files that it writes may differ by case.
+    for channel in expectations.filter_map(Expectation::get_channel).filter(|channel| *channel != Channel::Stderr) {
+        let channel = if channel.get_file_path().is_some() { Channel::WrittenFiles } else { channel };
         if !channels.contains(&channel) && channels.len() < MAX_SAMPLES {
             channels.push(channel);
         }
     }
     let is_program = suite.target.is_program();
+    // A program's checker judges its output.
+    channels.retain(|channel| !is_program || *channel != Channel::Return);
     if !is_program && channels.iter().all(|channel| *channel == Channel::Return) {
         return;
     }
@@ -68,7 +72,8 @@ fn infer_reference_channels(suite: &mut Suite) {
             CaseBody::Generated(generated_case) => &mut generated_case.reference_channels,
             _ => continue,
         };
-        if !reference_channels.is_empty() {
+        if !reference_channels.is_empty() && reference_channels.iter().all(|channel| channel.get_file_path().is_none())
+        {
             reference_channels.retain(|_| is_return_checked);
             let added_channels: Vec<_> =
                 channels.iter().filter(|channel| !reference_channels.contains(channel)).cloned().collect();

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod case;
+mod case_files;
 mod constraints;
 mod expectations;
 mod file;
@@ -10,6 +11,7 @@ mod inference;
 mod rule;
 mod scenario;
 mod settings;
+mod teacher_files;
 #[cfg(test)]
 mod tests;
 

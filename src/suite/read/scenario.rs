@@ -1,15 +1,13 @@
-//! `steps`, `run`, `setup` and `files`.
+//! `steps`, `run` and `setup`.
 
 use super::expectations::{read_comparison, read_output_files, read_step_expectations};
-use super::settings::{read_helper_file, read_one_or_many, read_relative_path, read_stdin};
-use crate::model::{Action, Channel, Comparison, Expectation, Expression, File, Scenario, Step, Type, Value};
+use super::settings::{read_one_or_many, read_stdin};
+use crate::model::{Action, Channel, Comparison, Expectation, Scenario, Step, Type, Value};
 use crate::suite::definition::Suite;
 use crate::suite::keys::{self, Fields, KeySpec};
-use crate::suite::node::{Node, NodeKind};
+use crate::suite::node::Node;
 use crate::suite::problem::Problem;
 use crate::suite::steps::StepScope;
-
-const MAX_COPIED_FILE_MIB: u64 = 64;
 
 /// The fields of a mapping that may have `run`. Inside `{…}`, YAML ends that text at its first comma.
 pub fn read_step_fields<'n>(node: &'n Node<'n>, keys: &'static [KeySpec]) -> Result<Fields<'n>, Problem> {
@@ -41,20 +39,19 @@ fn read_statements(node: &Node, scope: &mut StepScope) -> Result<Vec<Step>, Prob
     match actions.collect::<Option<Vec<_>>>().filter(|actions| !actions.is_empty()) {
         Some(actions) => {
             *scope = line_scope;
-            Ok(actions.into_iter().map(Step::new).collect())
+            Ok(actions.into_iter().map(|action| build_step(action, scope)).collect())
         }
-        None => Ok(vec![Step::new(read_action(node, scope)?)]),
+        None => {
+            let action = read_action(node, scope)?;
+            Ok(scope.split_at_comparisons(action).into_iter().map(|action| build_step(action, scope)).collect())
+        }
     }
 }
 
-/// A statement such as `s.pop() == 2` is an assertion.
-fn expect_true_if_comparison(mut step: Step) -> Step {
-    if let Action::Statement(statement) = &step.action
-        && let (None, Expression::Equals(_)) = (&statement.assignee, &statement.value)
-    {
-        step.expectations.push(Expectation::Return(Value::Bool(true)));
-    }
-    step
+/// A comparison, such as `s.pop() == 2`, is an assertion.
+fn build_step(action: Action, scope: &StepScope) -> Step {
+    let expectations = scope.is_comparison(&action).then_some(Expectation::Return(Value::Bool(true)));
+    Step { expectations: expectations.into_iter().collect(), ..Step::new(action) }
 }
 
 fn read_code<'n>(node: &'n Node) -> Result<&'n str, Problem> {
@@ -66,16 +63,17 @@ fn read_action(node: &Node, scope: &mut StepScope) -> Result<Action, Problem> {
 }
 
 /// The steps of a case with `steps` or `run`, after the suite's `setup`.
-pub fn read_steps(fields: &Fields, suite: &Suite, comparison: Comparison) -> Result<Option<Vec<Step>>, Problem> {
+pub fn read_steps(fields: &Fields, suite: &mut Suite, comparison: Comparison) -> Result<Option<Vec<Step>>, Problem> {
     let Some(node) = fields.get_node("steps").or(fields.get_node("run")) else { return Ok(None) };
     fields.forbid_keys(
         &["args", "args_after", "args_unchanged", "checker"],
         "cannot be combined with `steps` or `run`",
     )?;
     let (mut scope, mut steps) = (StepScope::new(suite), suite.setup.clone());
-    let file_expectations = read_output_files(fields)?;
+    let (file_expectations, file_channels) = read_output_files(fields, suite, comparison)?;
+    let has_files = !file_expectations.is_empty() || !file_channels.is_empty();
     if fields.get_node("steps").is_some() {
-        let step_keys = ["run", "expected", "raises", "error_message", "stdin", "stdout"];
+        let step_keys = ["run", "expected", "raises", "error_message", "stdin", "stdout", "stderr"];
         fields.forbid_keys(
             &step_keys,
             "cannot be combined with `steps`; put it in a step: `- run: …` with the key below it",
@@ -83,16 +81,18 @@ pub fn read_steps(fields: &Fields, suite: &Suite, comparison: Comparison) -> Res
         for item in read_one_or_many(node, Ok)? {
             let entries = item.list_entries().unwrap_or_default();
             if entries.iter().any(|(key, _)| key.get_text().is_ok_and(|key| !key.contains(['=', '(', ' ']))) {
-                steps.push(read_step(&read_step_fields(item, keys::STEP_KEYS)?, suite, comparison, &mut scope)?);
+                steps.extend(read_step(&read_step_fields(item, keys::STEP_KEYS)?, suite, comparison, &mut scope)?);
             } else {
-                steps.extend(read_statements(item, &mut scope)?.into_iter().map(expect_true_if_comparison));
+                steps.extend(read_statements(item, &mut scope)?);
             }
         }
     } else {
-        let mut step = read_step(fields, suite, comparison, &mut scope)?;
-        step.reference_channels.retain(|_| file_expectations.is_empty());
+        steps.extend(read_step(fields, suite, comparison, &mut scope)?);
+        let last_index = steps.len() - 1;
+        let step = &mut steps[last_index];
+        step.reference_channels.retain(|_| !has_files);
         if step.expectations.is_empty()
-            && file_expectations.is_empty()
+            && !has_files
             && suite.reference.is_none()
             && !matches!(step.action, Action::Native(_))
         {
@@ -100,7 +100,6 @@ pub fn read_steps(fields: &Fields, suite: &Suite, comparison: Comparison) -> Res
                 .node
                 .create_problem("this case has no `expected`, and the kata has no `reference` to supply it"));
         }
-        steps.push(step);
     }
     let (step_count, setup_count) = (steps.len(), suite.setup.len());
     let last_step = steps.last_mut().filter(|_| (setup_count + 1..=Scenario::MAX_STEPS).contains(&step_count));
@@ -112,13 +111,32 @@ pub fn read_steps(fields: &Fields, suite: &Suite, comparison: Comparison) -> Res
         ))
     })?;
     last_step.expectations.extend(file_expectations);
+    last_step.reference_channels.extend(file_channels);
     Ok(Some(steps))
 }
 
-fn read_step(fields: &Fields, suite: &Suite, comparison: Comparison, scope: &mut StepScope) -> Result<Step, Problem> {
+/// Several steps, if its code is a block with comparisons before its last statement.
+fn read_step(
+    fields: &Fields,
+    suite: &Suite,
+    comparison: Comparison,
+    scope: &mut StepScope,
+) -> Result<Vec<Step>, Problem> {
     let code = fields.get_node("run").ok_or_else(|| fields.node.create_problem("this step has no `run`"))?;
-    let action = read_action(code, scope)?;
-    let expectations = read_step_expectations(fields, suite, &Type::Any)?;
+    let (mut action, mut steps) = (read_action(code, scope)?, Vec::new());
+    let (stdin, comparison) = (fields.read_optional("stdin", read_stdin)?, read_comparison(fields, comparison)?);
+    let mut expectations = read_step_expectations(fields, suite, &Type::Any, comparison)?;
+    // Input, output and an error belong to the block as a whole.
+    if stdin.is_none() && expectations.iter().all(|expectation| matches!(expectation, Expectation::Return(_))) {
+        let mut actions = scope.split_at_comparisons(action.clone());
+        action = actions.pop().unwrap_or(action);
+        steps.extend(actions.into_iter().map(|action| build_step(action, scope)));
+    }
+    let has_result = expectations
+        .iter()
+        .any(|expectation| matches!(expectation, Expectation::Return(_) | Expectation::Exception(_)));
+    expectations
+        .extend((!has_result && scope.is_comparison(&action)).then_some(Expectation::Return(Value::Bool(true))));
     let is_assignment = matches!(&action, Action::Statement(statement) if statement.assignee.is_some());
     if is_assignment && expectations.iter().any(|expectation| matches!(expectation, Expectation::Return(_))) {
         return Err(code.create_problem(
@@ -126,46 +144,7 @@ fn read_step(fields: &Fields, suite: &Suite, comparison: Comparison, scope: &mut
         ));
     }
     let needs_reference = expectations.is_empty() && !is_assignment && suite.reference.is_some();
-    Ok(Step {
-        action,
-        stdin: fields.read_optional("stdin", read_stdin)?,
-        expectations,
-        reference_channels: needs_reference.then_some(Channel::Return).into_iter().collect(),
-        comparison: read_comparison(fields, comparison)?,
-    })
-}
-
-/// `suite` gains each file that is copied.
-pub fn read_files(node: &Node, suite: &mut Suite) -> Result<Vec<File>, Problem> {
-    let mut files: Vec<File> = Vec::new();
-    for (key, content) in node.list_entries()? {
-        let path = read_relative_path(key)?;
-        if let Some(conflicting_file) = files.iter().find(|file| file.conflicts_with(&path)) {
-            return Err(key.create_problem(format!("`{path}` conflicts with `{}`", conflicting_file.path)));
-        }
-        let bytes = if matches!(content.kind, NodeKind::Map(_)) {
-            read_copied_file(content, suite)?
-        } else {
-            content.get_text()?.as_bytes().into()
-        };
-        files.push(File { path, bytes });
-    }
-    Ok(files)
-}
-
-fn read_copied_file(node: &Node, suite: &mut Suite) -> Result<std::sync::Arc<[u8]>, Problem> {
-    let file = Fields::from_node(node, keys::COPIED_FILE_KEYS)?
-        .read_optional("path", |path| read_helper_file(path, &suite.path))?;
-    let file = file.ok_or_else(|| node.create_problem("expected the file's contents, or {path: <file>}"))?;
-    if let Some((_, bytes)) = suite.copied_files.iter().find(|(copied_file, _)| *copied_file == file) {
-        return Ok(bytes.clone());
-    }
-    if file.path.metadata().is_ok_and(|metadata| metadata.len() > MAX_COPIED_FILE_MIB << 20) {
-        return Err(node.create_problem(format!("{} is larger than {MAX_COPIED_FILE_MIB} MiB", file.declared_path)));
-    }
-    let bytes: std::sync::Arc<[u8]> = std::fs::read(&file.path)
-        .map_err(|error| node.create_problem(format!("{}: {error}", file.declared_path)))?
-        .into();
-    suite.copied_files.push((file, bytes.clone()));
-    Ok(bytes)
+    let reference_channels = needs_reference.then_some(Channel::Return).into_iter().collect();
+    steps.push(Step { action, stdin, expectations, reference_channels, comparison });
+    Ok(steps)
 }

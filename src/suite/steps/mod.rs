@@ -1,5 +1,6 @@
 //! The text of steps: parsing it, and inferring what it asks a solution to define.
 
+mod comparisons;
 mod lexer;
 mod parser;
 mod scope;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::comparisons::{is_native_comparison, split_native_code};
 use super::lexer::{SyntaxError, is_name_char};
 use super::parser::parse_statement;
 use crate::languages::Language;
@@ -65,6 +66,24 @@ impl StepScope {
         };
         self.bind_variables(&action);
         Ok(action)
+    }
+
+    pub fn is_comparison(&self, action: &Action) -> bool {
+        match (action, self.native_language) {
+            (Action::Statement(statement), _) => {
+                statement.assignee.is_none() && matches!(statement.value, Expression::Equals(_))
+            }
+            (Action::Native(code), Some(language)) => is_native_comparison(code, language),
+            _ => false,
+        }
+    }
+
+    /// A block of native code as several steps, so that each comparison at its top level is one.
+    pub fn split_at_comparisons(&self, action: Action) -> Vec<Action> {
+        match (&action, self.native_language) {
+            (Action::Native(code), Some(language)) => split_native_code(code, language).map(Action::Native).collect(),
+            _ => vec![action],
+        }
     }
 
     fn bind_variables(&mut self, action: &Action) {
