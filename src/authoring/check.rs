@@ -71,7 +71,7 @@ impl CheckReport {
             }
         }
         let unjudged_names = suite.cases.iter().filter(|case| case.judges_nothing()).map(|case| &case.name);
-        for name in unjudged_names.filter(|_| suite.reference.is_none()) {
+        for name in unjudged_names {
             let text = OracleError::NothingJudged.to_string();
             self.add_solution_check(&format!("case `{name}`"), Ok(SolutionCheck { is_valid: false, text }));
         }

@@ -46,7 +46,7 @@ pub fn list_unearned_passes<'a>(
 fn is_prohibition(case: &Case) -> bool {
     match &case.body {
         CaseBody::Rule(rule) => rule.require.is_empty(),
-        CaseBody::Explicit(scenario) => has_only_prohibitions(scenario),
+        CaseBody::Explicit(scenario) => scenario.judges_nothing() || has_only_prohibitions(scenario),
         _ => false,
     }
 }

@@ -1,9 +1,9 @@
 //! Trying a scenario with its input in a file and typed at a terminal. It passes if it does so in any mode.
 
 use super::judge::{FailedStep, ScenarioResult, ScenarioRunner};
-use crate::compare::{Mismatch, TextMismatch, TextOrigin};
+use crate::compare::{ExpectedStep, Mismatch, TextMismatch, TextOrigin};
 use crate::execute::{InputMode, Solution};
-use crate::model::{CallResult, Effects, Observation, PromptPolicy};
+use crate::model::{CallResult, Effects, Observation, PromptPolicy, Transcript};
 use crate::oracle::PlannedBatch;
 
 impl ScenarioRunner<'_> {
@@ -16,7 +16,11 @@ impl ScenarioRunner<'_> {
             return self.run_waiting_program(solution, planned_batch);
         }
         let (mut results, mut has_answered_before_eof) = (Vec::<(InputMode, ScenarioResult)>::new(), false);
-        for mode in self.list_modes(planned_batch) {
+        let (is_search, mut typed_transcript) = (self.is_search(planned_batch), None::<Transcript>);
+        let mut modes = planned_batch.batch.list_input_modes();
+        // Only a terminal shows which text is a prompt.
+        modes.sort_by_key(|mode| if is_search { *mode == InputMode::File } else { *mode != self.preferred_mode });
+        for &mode in &modes {
             // A limit would be reached again in the other terminal mode.
             let has_terminal_limit = results.iter().any(|(earlier_mode, result)| {
                 *earlier_mode != InputMode::File && matches!(result, ScenarioResult::Fail(step) if step.is_terminated())
@@ -24,16 +28,33 @@ impl ScenarioRunner<'_> {
             if mode != InputMode::File && has_terminal_limit {
                 continue;
             }
-            let observations = solution.run_isolated_batch(&planned_batch.batch, mode);
+            let mut observations = solution.run_isolated_batch(&planned_batch.batch, mode);
             has_answered_before_eof |= self.has_expected_output_before_eof(planned_batch, &observations);
+            if let Some(effects) =
+                observations.first_mut().and_then(|first| first.effects.as_mut()).filter(|_| is_search)
+            {
+                match &typed_transcript {
+                    Some(transcript) if mode == InputMode::File => effects.stdout.copy_first_read(transcript),
+                    Some(_) => {}
+                    None => typed_transcript = Some(effects.stdout.clone()),
+                }
+            }
             match self.evaluate_isolated_run(planned_batch, observations) {
                 ScenarioResult::Pass => {
                     self.preferred_mode = mode;
-                    return ScenarioResult::Pass;
+                    let has_prompt =
+                        typed_transcript.is_some_and(|text| text.list_prompts().any(|prompt| !prompt.is_empty()));
+                    let may_hide_prompt =
+                        has_prompt && mode == InputMode::Terminal && modes.contains(&InputMode::TerminalByWord);
+                    let failure = may_hide_prompt.then(|| self.find_match_in_later_prompt(solution, planned_batch));
+                    return failure.flatten().map_or(ScenarioResult::Pass, ScenarioResult::Fail);
                 }
                 // The remaining modes show fewer prompts, so they would pass on the same text.
                 ScenarioResult::Fail(step) if step.mismatches.iter().any(is_match_in_prompt) => {
                     return ScenarioResult::Fail(step);
+                }
+                ScenarioResult::Fail(step) if mode == InputMode::File => {
+                    results.push((mode, ScenarioResult::Fail(FailedStep { terminal_transcript: None, ..step })))
                 }
                 result => results.push((mode, result)),
             }
@@ -57,18 +78,32 @@ impl ScenarioRunner<'_> {
         }
     }
 
-    fn list_modes(&self, planned_batch: &PlannedBatch) -> Vec<InputMode> {
-        let mut modes = planned_batch.batch.list_input_modes();
-        if self.suite.prompts == PromptPolicy::Ignore
+    /// Whether a prompt could satisfy the scenario.
+    fn is_search(&self, planned_batch: &PlannedBatch) -> bool {
+        let searches_output = |step: &ExpectedStep| {
+            step.searches_stdout() || (self.suite.target.is_program() && step.get_checker_index().is_some())
+        };
+        self.suite.prompts == PromptPolicy::Ignore
             && planned_batch.batch.has_input()
-            && planned_batch.expected_steps.iter().any(|step| step.searches_stdout())
-        {
-            // Only a terminal shows which text is a prompt.
-            modes.reverse();
-        } else {
-            modes.sort_by_key(|mode| *mode != self.preferred_mode);
+            && planned_batch.expected_steps.iter().any(searches_output)
+    }
+
+    /// What is printed between the values of one line is as often an answer, so it counts only if it is worded as a prompt.
+    fn find_match_in_later_prompt(
+        &mut self,
+        solution: &mut Solution,
+        planned_batch: &PlannedBatch,
+    ) -> Option<FailedStep> {
+        let observations = solution.run_isolated_batch(&planned_batch.batch, InputMode::TerminalByWord);
+        let has_only_questions =
+            observations.iter().filter_map(|observation| observation.effects.as_ref()).all(|effects| {
+                let mut prompts = effects.stdout.list_prompts().map(|range| &effects.stdout.output[range]);
+                prompts.all(|prompt| prompt.is_empty() || Transcript::is_question(prompt))
+            });
+        match has_only_questions.then(|| self.evaluate_isolated_run(planned_batch, observations))? {
+            ScenarioResult::Fail(step) if step.mismatches.iter().any(is_match_in_prompt) => Some(step),
+            _ => None,
         }
-        modes
     }
 
     /// A program that exits silently on an empty line was not waiting for a value.

@@ -58,6 +58,20 @@ impl Transcript {
         self.list_prompts().zip(&self.reads).any(|(prompt, read)| !prompt.is_empty() && read.input_text.is_empty())
     }
 
+    /// Whether an unfinished line ends as prompts do.
+    pub fn is_question(line: &str) -> bool {
+        line.trim_end().ends_with([':', '?', '>', '='])
+    }
+
+    /// Marks the first prompt of a run at a terminal in this output of a run with a file. It precedes all input, so it is
+    /// no answer.
+    pub fn copy_first_read(&mut self, typed_transcript: &Self) {
+        let first_read = typed_transcript.reads.first();
+        self.reads.extend(
+            first_read.filter(|read| self.output.starts_with(&typed_transcript.output[..read.offset])).cloned(),
+        );
+    }
+
     /// The transcript up to the first read past the end of the input, without that read's prompt.
     pub fn truncate_at_eof(&self) -> Option<Self> {
         let index = self.reads.iter().position(|read| read.input_text.is_empty())?;

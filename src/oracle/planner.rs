@@ -14,6 +14,7 @@ use crate::compare::ExpectedStep;
 use crate::execute::{Batch, ExecutionContext, Solution};
 use crate::model::{Action, Channel, Scenario, Step, Value};
 use crate::protocol;
+use crate::suite::Case;
 
 /// Bounds the memory of `PlannedScenario::accepted_result`, which is kept for the whole run.
 const MAX_ACCEPTED_RESULT_SIZE: usize = 4 << 10;
@@ -62,12 +63,9 @@ impl<'a> Planner<'a> {
     pub fn plan_with_effects(&mut self, scenarios: &[(usize, &Scenario)]) -> Vec<PlannedBatch> {
         let mut batches = self.plan_batches(scenarios);
         self.ignore_void_methods(scenarios, &mut batches);
-        for (planned_scenario, (case_index, _)) in
-            batches.iter_mut().flat_map(|batch| &mut batch.scenarios).zip(scenarios)
-        {
-            if self.helpers.suite.cases[*case_index].judges_nothing() {
-                planned_scenario.error = Some(Arc::new(OracleError::NothingJudged));
-            }
+        if self.helpers.suite.cases.iter().all(Case::judges_nothing) {
+            let planned_scenarios = batches.iter_mut().flat_map(|batch| &mut batch.scenarios);
+            planned_scenarios.for_each(|scenario| scenario.error = Some(Arc::new(OracleError::NothingJudged)));
         }
         batches
     }

@@ -186,7 +186,6 @@ fn remove_reference_prompts(transcript: &Transcript, prompt_policy: PromptPolicy
             prompt.chars().filter(|c| c.is_alphabetic()).count() > 3
                 && memchr::memmem::find(&source.main.bytes, prompt.as_bytes()).is_some()
         };
-        prompt_policy == PromptPolicy::Ignore
-            && (index == 0 || prompt.ends_with([':', '?', '>', '=']) || is_in_source())
+        prompt_policy == PromptPolicy::Ignore && (index == 0 || Transcript::is_question(prompt) || is_in_source())
     })
 }

@@ -104,6 +104,9 @@ fn a_prompt_between_the_values_of_one_line_is_a_prompt() {
     let program = "#include <stdio.h>\nint main(void) { int a, b; printf(\"a? \"); scanf(\"%d\", &a); printf(\"b? \"); scanf(\"%d\", &b); printf(\"%d\\n\", a + b); }";
     let kata = "cases: [{stdin: '1 2', stdout: 3}, {stdin: '1 2', stdout: 4}, {stdin: '1 2', stdout: {contains: b}}]";
     assert_eq!(get_verdicts(&grade_programs(kata, &[("c", program)])[0]), [Pass, WrongAnswer, WrongAnswer]);
+    let program = "#include <stdio.h>\nint main(void) { int n; printf(\"Numbers: \"); while (scanf(\"%d\", &n) == 1) printf(\"%d \", 2 * n); }";
+    let kata = "cases: [{stdin: '1 2 3', stdout: 2 4 6}, {stdin: '1 2 3', stdout: {contains: [2, 4, 6]}}]";
+    assert_eq!(get_verdicts(&grade_programs(kata, &[("c", program)])[0]), [Pass; 2]);
 }
 
 #[test_with::executable(gcc)]

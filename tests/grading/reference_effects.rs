@@ -126,10 +126,14 @@ fn a_case_that_judges_nothing_is_an_error() {
         ("cases/k.yaml", "class: A\ncases: [{name: smoke, steps: [a = A()]}, {run: A().size, expected: 1}]"),
         ("solutions/s.py", "class A:\n    size = 1\n"),
     ]);
-    assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [Ungraded, Pass]);
+    assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [Pass; 2]);
+    course.write_file("solutions/s.py", "class A:\n    size = 2\n");
+    assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [WrongAnswer; 2]);
     let output = course.run_kata(&["check"]);
     assert_eq!(output.status, 1);
     assert_contains(&output.stdout, "case `smoke`: the case judges nothing");
+    course.write_file("cases/k.yaml", "class: A\ncases: [{steps: [a = A()]}]");
+    assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [Ungraded]);
 }
 
 #[test]

@@ -264,7 +264,7 @@ fn a_null_result_is_checked_in_a_final_chunk_that_has_no_other_result() {
 fn a_small_change_to_a_float_argument_is_detected() {
     let course = Course::with_files(&[
         ("cases/k.yaml", "function: f\ncases: [{args: [[20000000.0]], args_unchanged: true}]"),
-        ("solutions/right.py", "def f(xs): pass"),
+        ("solutions/right.py", "def f(xs): sum(xs)"),
         ("solutions/wrong.py", "def f(xs): xs[0] += 0.5"),
     ]);
     let results = course.run_grade(&[]);
