@@ -140,7 +140,7 @@ fn an_exception_is_classified_by_type_and_origin_not_message() {
     let results = course.run_grade(&[]);
     for (id, verdicts) in [
         ("empty", [Missing; 2]),
-        ("typo", [Exception, Pass]),
+        ("typo", [Exception, WrongAnswer]),
         ("stub", [Exception; 2]),
         ("wording", [Pass; 2]),
         ("notebook", [Pass; 2]),

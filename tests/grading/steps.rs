@@ -280,7 +280,7 @@ fn a_comparison_statement_must_be_true() {
         )
     };
     let kata = "class: Stack\nsetup: [s = Stack(), s.push(1), s.push(2)]\ncases:\n  - steps: [s.take() == 2]\n  \
-                - steps: [\"s.push(3)\\ns.take() == 3\"]\n  - steps: [is_five = s.take() == 5]\n";
+                - steps: [\"s.push(3)\\ns.take() == 3\"]\n  - steps: [is_five = s.take() == 5, {run: is_five, expected: false}]\n";
     let course = Course::with_files(&[
         ("cases/stack.yaml", kata),
         ("solutions/lifo.py", &render_stack(-1)),
