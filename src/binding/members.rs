@@ -98,6 +98,10 @@ impl Member<'_> {
 }
 
 impl MemberRequest<'_> {
+    fn is_top_level(&self) -> bool {
+        matches!(self.operation, "function" | "definition" | "get" | "call")
+    }
+
     /// In order of preference.
     fn list_candidates(&self, idioms: &Idioms) -> Vec<Candidate> {
         use MemberKind::*;
@@ -134,12 +138,15 @@ impl MemberRequest<'_> {
     pub fn bind_member(&self, idioms: &Idioms, members: &[Member]) -> Result<Vec<Attempt>, BindingError> {
         let candidates = self.list_candidates(idioms);
         let overload_sets = self.list_overload_sets(&candidates, members);
-        let has_fitting_overload =
-            |overloads: &&Vec<usize>| overloads.iter().any(|index| members[*index].accepts_count(self.argument_count));
+        // A method that needs arguments yields to a field or a getter when the step passes none.
+        let is_usable = |member: &Member| {
+            member.accepts_count(self.argument_count)
+                || (member.parameter_count > Some(self.argument_count)
+                    && (self.argument_count > 0 || self.is_top_level()))
+        };
+        let has_fitting_overload = |overloads: &&Vec<usize>| overloads.iter().any(|index| is_usable(&members[*index]));
         let Some(overloads) = overload_sets.iter().find(has_fitting_overload).or(overload_sets.first()) else {
-            let has_private_match = |(name, kind): &Candidate| {
-                members.iter().find(|member| member.kind == *kind && is_same_name(member.name, name))
-            };
+            let has_private_match = |candidate| members.iter().find(|member| self.is_match(member, candidate));
             return Err(match candidates.iter().find_map(has_private_match) {
                 Some(member) => BindingError::NotPublic(member.name.to_owned()),
                 None => BindingError::NotFound(match candidates.first() {
@@ -167,12 +174,19 @@ impl MemberRequest<'_> {
         Ok(attempts)
     }
 
+    /// A special name such as `__len__` has no other style, and nor has an idiom that names a trait.
+    fn is_match(&self, member: &Member, (name, kind): &Candidate) -> bool {
+        let has_styles =
+            !(member.name.ends_with("__") || (self.name.is_empty() && name.starts_with(char::is_uppercase)));
+        *kind == member.kind
+            && (member.name == name || (has_styles && normalize_name(member.name) == normalize_name(name)))
+    }
+
     /// The indices of the members that match `candidates`, grouped into sets of overloads, best first.
     fn list_overload_sets(&self, candidates: &[Candidate], members: &[Member]) -> Vec<Vec<usize>> {
-        let is_top_level = matches!(self.operation, "function" | "definition" | "get" | "call");
+        let is_top_level = self.is_top_level();
         let rank_member = |member: &Member| {
-            let is_candidate = |(name, kind): &Candidate| *kind == member.kind && is_same_name(member.name, name);
-            let candidate_index = candidates.iter().position(is_candidate)?;
+            let candidate_index = candidates.iter().position(|candidate| self.is_match(member, candidate))?;
             let is_restyled = member.name != candidates[candidate_index].0;
             let visibility = match member.get_visibility(self.name) {
                 Visibility::Private if is_top_level && member.kind != MemberKind::Constructor => Visibility::Public,
@@ -189,9 +203,4 @@ impl MemberRequest<'_> {
         let overload_sets = ranked_indices.chunk_by(|left, right| left.0 == right.0);
         overload_sets.map(|overloads| overloads.iter().map(|(_, index)| *index).collect()).collect()
     }
-}
-
-/// A special name such as `__len__` has no other style.
-fn is_same_name(member_name: &str, name: &str) -> bool {
-    member_name == name || (!member_name.ends_with("__") && normalize_name(member_name) == normalize_name(name))
 }

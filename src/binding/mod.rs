@@ -12,4 +12,5 @@ mod values;
 
 pub use console::{CONSOLE_WORDS, is_console_command};
 pub use members::Idioms;
+pub use nodes::{NODE_KINDS, NodeField, NodeKind, VALUE_NAME, find_node_shape};
 pub use query::{Interface, answer_query};

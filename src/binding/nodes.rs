@@ -2,8 +2,10 @@
 
 use crate::model::Container;
 
-/// The names of a node's value, where it has several fields beside its links. The first is the supplied classes'.
-const VALUE_NAMES: [&str; 3] = ["val", "value", "data"];
+/// The field that holds the value of a supplied node.
+pub const VALUE_NAME: &str = "val";
+/// The names of a node's value, where it has several fields beside its links.
+const VALUE_NAMES: [&str; 3] = [VALUE_NAME, "value", "data"];
 
 /// The node of a declared type, as it is supplied to a file that uses it without defining it.
 #[derive(Debug, Clone, Copy)]
@@ -32,6 +34,19 @@ pub struct NodeShape {
     pub container: Container,
     pub value_index: usize,
     pub link_indices: Vec<usize>,
+}
+
+impl NodeKind {
+    pub fn from_container(container: Container) -> Self {
+        NODE_KINDS[usize::from(container != Container::Tree)]
+    }
+}
+
+impl NodeShape {
+    /// The protocol's tag for its container.
+    pub fn get_tag(&self) -> &'static str {
+        if self.container == Container::Tree { "B" } else { "L" }
+    }
 }
 
 /// The shape of a class with `fields`, as the node of one of `kinds`. Its links are those that the declared type names,

@@ -144,7 +144,7 @@ fn answer_node_query(kinds: &[NodeKind], classes: &Value) -> Option<Vec<Value>> 
     let shapes = shapes.into_iter().enumerate().filter_map(|(index, (name, shape))| Some((index, name, shape?)));
     let best_shape = shapes.min_by_key(|(_, name, _)| kinds.iter().all(|kind| kind.class_name != *name));
     Some(best_shape.map_or_else(Vec::new, |(class_index, _, shape)| {
-        let tag = if shape.container == Container::Tree { "B" } else { "L" };
+        let tag = shape.get_tag();
         let link_indices = Value::list(shape.link_indices.into_iter().map(encode_index));
         vec![encode_index(class_index), tag.into(), encode_index(shape.value_index), link_indices]
     }))

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 
 use super::members::{Attempt, BindingError, Member, MemberKind, MemberRequest, Visibility};
-use super::nodes::{NODE_KINDS, NodeField, find_node_shape};
 use super::values::{are_equal, find_index};
 use super::*;
 use crate::model::{Container, Record, Value, arbitrary};

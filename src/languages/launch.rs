@@ -16,9 +16,9 @@ pub struct LaunchSpec {
 }
 
 impl LaunchSpec {
-    /// The address space that AddressSanitizer maps and never accesses. `RLIMIT_DATA` counts it.
+    /// The address space to allow beyond the memory limit.
     pub fn get_reserved_mib(&self) -> u64 {
-        if self.command.env.iter().any(|(name, _)| *name == "ASAN_OPTIONS") { 1 << 28 } else { 0 }
+        if self.command.reserves_address_space { 1 << 28 } else { 0 }
     }
 }
 

@@ -9,6 +9,8 @@ pub struct Command {
     pub program: PathBuf,
     pub args: Vec<OsString>,
     pub env: Vec<(&'static str, OsString)>,
+    /// Whether it maps terabytes that it never accesses, as AddressSanitizer does. `RLIMIT_DATA` would count them.
+    pub reserves_address_space: bool,
 }
 
 impl Command {

@@ -59,10 +59,10 @@ fn a_faulty_cpp_member_fails_only_its_cases() {
     let results =
         Course::with_files(&[("cases/account.yaml", kata), ("solutions/s/account.cpp", source)]).run_grade(&[]);
     let result = get_kata_result(&results, "s");
-    assert_eq!(get_verdicts(result), [Pass, Exception, Exception, Exception, Exception, Missing], "{result:#?}");
+    assert_eq!(get_verdicts(result), [Pass, Missing, Missing, Exception, Exception, Missing], "{result:#?}");
     let expected_messages = [
-        "`Account::balance` is not public",
-        "`Account::audit` is not public",
+        "`balance` of `Account` is not public",
+        "`audit` of `Account` is not public",
         "`withdraw` is declared, but no file defines it",
         "in `rename`, parameter 1 is `const char* name`",
         "operator<<",

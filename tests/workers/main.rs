@@ -1,5 +1,7 @@
 //! The workers and their runtimes, through the real binary and real toolchains.
 
+mod binding;
+mod c_signatures;
 #[path = "../common/mod.rs"]
 mod common;
 mod runtimes;

@@ -1,10 +1,12 @@
 //! The table of a C solution's functions, variables and types. `worker/kata_c_table.h` declares its structs.
 
 use super::outline::{find_class_name, find_declared_name};
+use super::signature::{CSignature, Parameter, TypeKind, Usage};
 use super::table::{C_TABLE_HEADER, ERROR_PLACEHOLDER, Row, Table, quote_text};
 use super::unit::{TranslationUnit, find_function_declarator};
+use crate::binding::{NODE_KINDS, NodeKind};
 use crate::languages::task::Task;
-use crate::model::{Container, Type};
+use crate::model::Type;
 use crate::source::{Definition, DefinitionKind, Node, SourceFile};
 
 const MAX_TYPEDEF_DEPTH: usize = 20;
@@ -31,6 +33,34 @@ struct CompoundType<'a> {
     body: Option<Node<'a>>,
 }
 
+impl CType {
+    /// The length of each array, outermost first.
+    fn list_dimensions(&self) -> Vec<String> {
+        match self {
+            Self::Array(item, length) => [vec![length.clone()], item.list_dimensions()].concat(),
+            Self::Pointer(item) if matches!(**item, Self::Array(..)) => {
+                [vec![String::new()], item.list_dimensions()].concat()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The type of a parameter that is declared so. A row whose length is one of `parameter_names` loses it.
+    fn decay_parameter(self, parameter_names: &[&str]) -> Self {
+        let (Self::Array(item, _) | Self::Pointer(item)) = self else { return self };
+        Self::Pointer(Box::new(match *item {
+            Self::Array(cell, length) if parameter_names.contains(&length.as_str()) => Self::Array(cell, String::new()),
+            item => item,
+        }))
+    }
+}
+
+impl CompoundType<'_> {
+    fn is_enum(&self) -> bool {
+        self.body.is_some_and(|body| body.kind() == "enumerator_list")
+    }
+}
+
 #[derive(Debug)]
 struct TableBuilder<'a> {
     compounds: Vec<CompoundType<'a>>,
@@ -48,9 +78,7 @@ pub fn build_table(task: &Task, unit: &TranslationUnit) -> Table<'static> {
     };
     let mut prelude = format!("#include \"{}\"\n", C_TABLE_HEADER.0);
     let mut supplied_fields = Vec::new();
-    for (name, container, links) in
-        [("ListNode", Container::LinkedList, &["next"][..]), ("TreeNode", Container::Tree, &["left", "right"])]
-    {
+    for NodeKind { container, class_name: name, link_names: links } in NODE_KINDS {
         if unit.is_class_missing(name) {
             let build_scalar = |spelling: &str| CType::Scalar(spelling.to_owned());
             let (spelling, payload_type) = match task.find_node_item_type(container) {
@@ -130,6 +158,15 @@ impl<'a> TableBuilder<'a> {
         }
     }
 
+    fn classify_type(&self, ty: &CType) -> TypeKind {
+        match ty {
+            CType::Scalar(spelling) => TypeKind::from_spelling(spelling),
+            CType::Compound(index) if self.compounds[*index].is_enum() => TypeKind::Enum,
+            CType::Compound(_) | CType::Incomplete(_) => TypeKind::Struct,
+            CType::Pointer(item) | CType::Array(item, _) => TypeKind::Pointer(self.classify_type(item).into()),
+        }
+    }
+
     /// A type that C converts implicitly to `ty`.
     fn format_storage_type(&self, ty: &CType) -> String {
         match ty {
@@ -138,6 +175,7 @@ impl<'a> TableBuilder<'a> {
             CType::Incomplete(_) => "char".to_owned(),
             CType::Pointer(_) => "void *".to_owned(),
             CType::Array(item, length) => {
+                let length = if length.is_empty() { "0" } else { length };
                 format!("__typeof__(__typeof__({})[{length}])", self.format_storage_type(item))
             }
         }
@@ -151,7 +189,6 @@ impl<'a> TableBuilder<'a> {
             CType::Scalar(name) => format!("KATA_KIND({name}), sizeof({name}), {}", quote_text(name)),
             CType::Incomplete(name) => format!("kata_struct, 1, \"{name}\", 0, (const struct kata_member[]){{{{0}}}}"),
             CType::Pointer(item) => format!("kata_pointer, sizeof(void *), \"\", {}", self.format_descriptor(item)),
-            CType::Array(_, length) if length.is_empty() => "kata_opaque, 0, \"array\"".to_owned(),
             CType::Array(item, _) => {
                 format!("kata_array, sizeof({storage_type}), \"\", {}", self.format_descriptor(item))
             }
@@ -165,7 +202,7 @@ impl<'a> TableBuilder<'a> {
             (0..self.compounds.len()).map(|index| format!("static const struct kata_type kata_type{index}; "));
         self.rows.push(Row { code: declarations.collect(), ..Row::default() });
         let mut supplied_fields = supplied_fields.into_iter();
-        for (index, CompoundType { name, spelling, body }) in self.compounds.iter().enumerate() {
+        for (index, compound @ CompoundType { name, spelling, body }) in self.compounds.iter().enumerate() {
             let list_children = || body.iter().flat_map(|body| body.named_children());
             let read_field = |declarator: Node<'a>| {
                 Some((
@@ -184,8 +221,7 @@ impl<'a> TableBuilder<'a> {
             });
             let constants = list_children().filter_map(|child| child.get_field_text("name"));
             let members: String = fields.chain(constants.map(|name| format!("{{\"{name}\", 0, {name}}}, "))).collect();
-            let kind =
-                if body.is_some_and(|body| body.kind() == "enumerator_list") { "kata_enum" } else { "kata_struct" };
+            let kind = if compound.is_enum() { "kata_enum" } else { "kata_struct" };
             let render_definition =
                 |fields: String| format!("static const struct kata_type kata_type{index} = {{{fields}}};");
             self.rows.push(Row {
@@ -210,28 +246,36 @@ impl<'a> TableBuilder<'a> {
         self.rows.push(Row { name: name.to_owned(), code, fallback: render_definition(ERROR_PLACEHOLDER) });
     }
 
-    fn add_function(&mut self, file: &SourceFile, function: &Definition) {
+    fn add_function<'f>(&mut self, file: &'f SourceFile, function: &Definition) {
         let Some(parameter_list) = find_function_declarator(file, function)
             .and_then(|function_declarator| function_declarator.get_field("parameters"))
         else {
             return;
         };
-        let (mut parameter_texts, mut members, mut arguments) = (String::new(), String::new(), Vec::new());
-        for parameter in
-            parameter_list.children().filter(|child| child.kind() == "parameter_declaration" && child.text() != "void")
-        {
-            let declarator = parameter.get_field("declarator");
-            let ty = match self.resolve_type(parameter, declarator, 0) {
-                CType::Array(item, _) => CType::Pointer(item),
-                ty => ty,
-            };
-            let name = quote_text(declarator.and_then(find_declared_name).map_or("", Node::text));
-            parameter_texts += &(Node::join_tokens([parameter]) + "\n");
-            members +=
-                &format!("{{{name}, {}, {}}}, ", self.format_descriptor(&ty), u8::from(parameter.has_token("const")));
+        let (node, mut parameter_texts, mut descriptors) = (file.get_node(function), String::new(), String::new());
+        let (mut arguments, mut parameters) = (Vec::new(), Vec::new());
+        let declarations: Vec<_> = parameter_list
+            .children()
+            .filter(|child| child.kind() == "parameter_declaration" && child.text() != "void")
+            .collect();
+        let get_name = |declaration: &Node<'f>| {
+            declaration.get_field("declarator").and_then(find_declared_name).map_or("", Node::text)
+        };
+        let names: Vec<_> = declarations.iter().map(get_name).collect();
+        for (declaration, name) in declarations.into_iter().zip(&names) {
+            let ty = self.resolve_type(declaration, declaration.get_field("declarator"), 0);
+            let (dimensions, ty) = (ty.list_dimensions(), ty.decay_parameter(&names));
+            parameter_texts += &(Node::join_tokens([declaration]) + "\n");
+            descriptors += &(self.format_descriptor(&ty) + ", ");
             arguments.push(format!("*({} *)kata_arguments[{}]", self.format_storage_type(&ty), arguments.len()));
+            parameters.push(Parameter {
+                name: (*name).to_owned(),
+                kind: self.classify_type(&ty),
+                is_const: declaration.children().any(|child| child.text() == "const"),
+                dimensions,
+                usage: Usage::from_body(node.get_field("body"), name),
+            });
         }
-        let node = file.get_node(function);
         let return_type = self.resolve_type(node, node.get_field("declarator"), 0);
         let call = format!("{}({})", function.name, arguments.join(", "));
         let body = match &return_type {
@@ -242,9 +286,12 @@ impl<'a> TableBuilder<'a> {
         };
         let thunk_name = format!("kata_entry{}_call", self.rows.len());
         let thunk = format!("static void {thunk_name}(void **kata_arguments, void *kata_result) {{ {body} }} ");
+        let signature =
+            CSignature { name: function.name.clone(), result: self.classify_type(&return_type), parameters };
         let fields = format!(
-            "{}, (const struct kata_member[]){{{members}{{0}}}}, {thunk_name}",
-            self.format_descriptor(&return_type)
+            "{}, (const struct kata_type *const[]){{{descriptors}0}}, {thunk_name}, 0, {}",
+            self.format_descriptor(&return_type),
+            quote_text(&serde_json::to_string(&signature).unwrap_or_default())
         );
         self.add_entry(&function.name, &parameter_texts, &thunk, &fields);
     }

@@ -8,6 +8,9 @@ mod headers;
 mod includes;
 mod leniency;
 pub(super) mod outline;
+mod results;
+mod roles;
+mod signature;
 mod starter;
 pub(super) mod table;
 pub(super) mod toolchain;
@@ -26,8 +29,7 @@ use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::Task;
 use super::tools::BuildTools;
-use crate::model::{Signature, Symbol, SymbolType, Target, Type};
-use crate::text::normalize_name;
+use crate::model::{Signature, Symbol, Target, Value};
 
 #[derive(Debug)]
 pub struct C;
@@ -59,18 +61,6 @@ const SANITIZER_OPTIONS: [&str; 4] = ["-fsanitize=address", "-g1", "-fno-builtin
 /// The worker is C++, and reports a failed `assert` as an exception.
 const WORKER_OPTIONS: [&str; 3] = ["-fexceptions", "-Wl,--wrap=__assert_fail", "-lstdc++"];
 
-/// The kata's functions whose result type satisfies `is_match`, normalized and each between spaces. C's `int` may be a
-/// boolean or a count. The worker reads which from its environment, so that the build is the same for every kata.
-fn join_function_names(task: &Task, is_match: impl Fn(&Type) -> bool) -> String {
-    let symbols =
-        task.symbols.iter().filter(|symbol| matches!(&symbol.return_type, SymbolType::Value(ty) if is_match(ty)));
-    let target_name = task.function.filter(|function| is_match(&function.return_type)).map(|function| &function.name);
-    symbols
-        .map(|symbol| &symbol.name)
-        .chain(target_name)
-        .fold(" ".to_owned(), |text, name| text + &normalize_name(name) + " ")
-}
-
 impl Language for C {
     fn get_spec(&self) -> &'static LanguageSpec {
         &SPEC
@@ -82,6 +72,10 @@ impl Language for C {
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
         build_without_broken_files(task, &|task| build_launch(task, tools))
+    }
+
+    fn answer_query(&self, query: &[Value], target: &Target, symbols: &[Symbol]) -> Option<Vec<Value>> {
+        roles::answer_roles_query(query, target, symbols)
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {
@@ -113,13 +107,6 @@ fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError>
             Compiler { options: &options, dependencies, ..compiler }.build_solution(task, epilogue)
         },
     )?;
-    let is_list = |ty: &Type| ty.get_container().is_some_and(|container| !container.is_linked());
-    launch.command = (launch.command)
-        .env("KATA_BOOLEAN_FUNCTIONS", join_function_names(task, |ty| *ty == Type::Bool))
-        .env("KATA_LIST_FUNCTIONS", join_function_names(task, is_list));
-    if has_sanitizer {
-        // The variable also lifts `RLIMIT_DATA`. The other settings are in `worker/sanitizer.hpp`.
-        launch.command = launch.command.env("ASAN_OPTIONS", "detect_leaks=0");
-    }
+    launch.command.reserves_address_space = has_sanitizer;
     Ok(launch)
 }

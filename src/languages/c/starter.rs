@@ -50,6 +50,10 @@ fn is_array(ty: &Type) -> bool {
         || matches!(ty.strip_optional(), Type::Sequence(container, _) if !container.is_linked())
 }
 
+fn is_matrix(ty: &Type) -> bool {
+    is_array(ty) && is_array(ty.get_item_type(0))
+}
+
 impl StarterBuilder {
     fn add_function(&mut self, name: &str, parameters: &[(String, Type)], return_type: Option<&Type>) {
         let mut declarations = Vec::new();
@@ -59,8 +63,10 @@ impl StarterBuilder {
                 if matches!(ty, Type::Optional(_) | Type::Str) && ty.get_container().is_none() { "const " } else { "" };
             declarations.push(format!("{qualifier}{}", self.render_declaration(ty, &name)));
             declarations.extend(is_array(ty).then(|| format!("int {name}_count")));
+            declarations.extend(is_matrix(ty).then(|| format!("const int *{name}_row_lengths")));
         }
         declarations.extend(return_type.is_some_and(is_array).then(|| "int *result_count".to_owned()));
+        declarations.extend(return_type.is_some_and(is_matrix).then(|| "int **result_row_lengths".to_owned()));
         let parameter_list = if declarations.is_empty() { "void".to_owned() } else { declarations.join(", ") };
         let signature = format!("{}({parameter_list})", escape_identifier(name.to_snake_case(), KEYWORDS));
         let signature =

@@ -25,6 +25,7 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("worker.cpp", include_str!("worker/worker.cpp")),
     ("value.hpp", include_str!("worker/value.hpp")),
     ("codec.hpp", include_str!("worker/codec.hpp")),
+    ("channel.hpp", include_str!("worker/channel.hpp")),
     ("nodes.hpp", include_str!("worker/nodes.hpp")),
     ("dispatch.hpp", include_str!("worker/dispatch.hpp")),
     ("steps.hpp", include_str!("worker/steps.hpp")),

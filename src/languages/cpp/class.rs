@@ -1,11 +1,10 @@
 //! The fields, bases and methods of a C++ class.
 
 use super::scope::{Scope, is_private};
+use crate::binding::{NODE_KINDS, NodeField, VALUE_NAME, find_node_shape};
 use crate::languages::c::outline::split_name;
 use crate::languages::c::unit::TranslationUnit;
 use crate::source::{Definition, DefinitionKind, Node, SourceFile};
-
-const LINK_NAMES: [&str; 5] = ["next", "prev", "left", "right", "parent"];
 
 #[derive(Debug)]
 pub struct Field<'a> {
@@ -81,28 +80,30 @@ pub fn render_reflection(class: &Class, classes: &[Class], unit: &TranslationUni
         fields.len(),
         !fields.is_empty() && fields.iter().all(|field| !field.is_private),
     );
-    let has_link = |name: &str| {
+    let is_link = |name: &str| {
         let is_raw_pointer = |(file, definition): (&SourceFile, &Definition)| {
+            let declaration = file.get_node(definition);
             definition.name == name
                 && definition.owner.as_deref() == Some(class.scope.get_owner())
-                && file.get_node(definition).get_node(definition.name_node_index).parent_kind() == "pointer_declarator"
-                && file
-                    .get_node(definition)
-                    .get_field_text("type")
-                    .is_some_and(|ty| ty.contains(class.scope.get_owner()))
+                && declaration.get_node(definition.name_node_index).parent_kind() == "pointer_declarator"
+                && declaration
+                    .get_field("type")
+                    .is_some_and(|ty| ty.tokens().any(|token| token.text() == class.scope.get_owner()))
         };
-        let is_supplied = || unit.is_class_missing(class.scope.get_owner());
-        fields.iter().any(|field| field.name == name) && (unit.list_definitions().any(is_raw_pointer) || is_supplied())
+        let is_supplied = || name != VALUE_NAME && unit.is_class_missing(class.scope.get_owner());
+        unit.list_definitions().any(is_raw_pointer) || is_supplied()
     };
-    let shape = if has_link("next") { Some('L') } else { (has_link("left") && has_link("right")).then_some('B') };
-    let payload_names: Vec<_> =
-        fields.iter().map(|field| field.name).filter(|name| !LINK_NAMES.contains(name)).collect();
-    if let Some((shape, payload)) =
-        shape.zip(payload_names.iter().find(|name| **name == "val" || payload_names.len() == 1))
-    {
+    let node_fields: Vec<_> =
+        fields.iter().map(|field| NodeField { name: field.name, is_link: Some(is_link(field.name)) }).collect();
+    if let Some(shape) = find_node_shape(&node_fields, &NODE_KINDS) {
+        let (tag, payload) = (shape.get_tag(), fields[shape.value_index].name);
+        let [first_link, last_link] =
+            [0, shape.link_indices.len() - 1].map(|index| fields[shape.link_indices[index]].name);
         members += &format!(
-            " static constexpr char shape = '{shape}'; template <class KataObject> \
-                 static auto& get_payload(KataObject& kata_object) {{ return kata_object.{payload}; }}"
+            " static constexpr char shape = '{tag}'; template <class KataObject> \
+                 static auto& get_payload(KataObject& kata_object) {{ return kata_object.{payload}; }} \
+                 template <class KataObject> static void* get_link(KataObject& kata_object, int kata_link) {{ \
+                 return kata_link ? (void*)&kata_object.{last_link} : (void*)&kata_object.{first_link}; }}"
         );
     }
     members

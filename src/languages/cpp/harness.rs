@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use super::class::{Class, Field, list_ancestors, read_class, render_reflection};
 use super::scope::{Scope, is_private, list_parameters, list_template_parameters};
 use super::types::{TYPE_HEADERS, format_type};
+use crate::binding::{NODE_KINDS, NodeKind, VALUE_NAME};
 use crate::languages::c::outline::{is_class, split_name};
 use crate::languages::c::table::{API_HEADER, ERROR_PLACEHOLDER, Row, Table, quote_text};
 use crate::languages::c::unit::{TranslationUnit, find_function_declarator};
 use crate::languages::task::Task;
-use crate::model::{Container, SymbolKind, SymbolType, Type};
+use crate::model::{SymbolKind, SymbolType, Type};
 use crate::source::{Definition, DefinitionKind, Node, SourceFile};
 use crate::text::normalize_name;
 
@@ -18,11 +19,7 @@ const WORKER_HEADERS: &[(&str, &str)] = &[
     ("kata_values.hpp", include_str!("worker/kata_values.hpp")),
     ("kata_calls.hpp", include_str!("worker/kata_calls.hpp")),
 ];
-const LIST_NODE_SOURCE: &str = "struct ListNode { ITEM val; ListNode* next; \
-                         ListNode(ITEM val = {}, ListNode* next = nullptr) : val(val), next(next) {} };";
-const TREE_NODE_SOURCE: &str = "struct TreeNode { ITEM val; TreeNode* left; TreeNode* right; \
-                         TreeNode(ITEM val = {}, TreeNode* left = nullptr, TreeNode* right = nullptr) \
-                         : val(val), left(left), right(right) {} };";
+
 /// The fields of a `kata_worker::Entry`, apart from its function.
 #[derive(Debug, Clone, Copy, Default)]
 struct Entry<'a> {
@@ -52,17 +49,15 @@ pub fn build_table<'a>(task: &'a Task<'a>, unit: &'a TranslationUnit<'a>, functi
     let mut prelude = "#include \"kata_calls.hpp\"\n".to_owned();
     // Each specialization of `Reflection` must precede every use of its type.
     let mut classes = builder.add_types();
-    for (name, container, code, field_names) in [
-        ("ListNode", Container::LinkedList, LIST_NODE_SOURCE, &["val", "next"][..]),
-        ("TreeNode", Container::Tree, TREE_NODE_SOURCE, &["val", "left", "right"]),
-    ] {
+    for kind @ NodeKind { container, class_name: name, link_names } in NODE_KINDS {
         if unit.is_class_missing(name) {
             let item_type = task.find_node_item_type(container).filter(|ty| !matches!(ty, Type::Int | Type::Any));
             prelude += &item_type.map(|_| render_includes()).unwrap_or_default();
-            prelude += &(code.replace("ITEM", &item_type.map_or("int".to_owned(), format_type)) + "\n");
+            prelude += &render_node(kind, &item_type.map_or("int".to_owned(), format_type));
             let scope = Scope { classes: vec![name.to_owned()], ..Scope::default() };
-            let fields = field_names
+            let fields = [VALUE_NAME]
                 .iter()
+                .chain(link_names)
                 .map(|name| Field { name, is_static: false, is_private: false, is_constant: false })
                 .collect();
             classes.push(Class { scope, fields, bases: &[], methods: Vec::new(), has_inherited_constructors: false });
@@ -75,6 +70,17 @@ pub fn build_table<'a>(task: &'a Task<'a>, unit: &'a TranslationUnit<'a>, functi
     builder.add_globals(function_names);
     let includes = if builder.should_include_headers { render_includes() } else { String::new() };
     Table { headers: WORKER_HEADERS, prelude: includes + &prelude, rows: builder.rows }
+}
+
+/// The node as LeetCode defines it, with a constructor that takes any number of the fields.
+fn render_node(NodeKind { class_name, link_names, .. }: NodeKind, item_type: &str) -> String {
+    let render_links =
+        |template: &str| link_names.iter().map(|link| template.replace("LINK", link)).collect::<String>();
+    let (fields, initializers) = (render_links(&format!("{class_name}* LINK; ")), render_links(", LINK(LINK)"));
+    let parameters = render_links(&format!(", {class_name}* LINK = nullptr"));
+    format!(
+        "struct {class_name} {{ {item_type} val; {fields}{class_name}({item_type} val = {{}}{parameters}) : val(val){initializers} {{}} }};\n"
+    )
 }
 
 fn render_includes() -> String {

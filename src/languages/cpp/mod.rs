@@ -22,6 +22,7 @@ use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::Task;
 use super::tools::BuildTools;
+use crate::binding::Idioms;
 use crate::model::{Notation, Signature, StepNotation, Symbol, Target};
 
 #[derive(Debug)]
@@ -63,6 +64,15 @@ static SPEC: LanguageSpec = LanguageSpec {
     },
 };
 
+static IDIOMS: Idioms = Idioms {
+    length: &["size", "length"],
+    text: &["operator<<", "to_string", "str"],
+    equality: &["operator==", "equals"],
+    get_item: &["operator[]", "at", "get"],
+    set_item: &["operator[]", "set"],
+    call: &["operator()"],
+};
+
 /// The later standard's headers take twice as long to compile, so it is used only if the earlier one fails.
 const STANDARDS: [&str; 2] = ["-std=gnu++17", "-std=gnu++2b"];
 /// A bad index or a missing `return` aborts the program, instead of causing undefined behavior.
@@ -79,6 +89,10 @@ impl Language for Cpp {
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
         build_without_broken_files(task, &|task| build_launch(task, tools))
+    }
+
+    fn get_idioms(&self) -> &'static Idioms {
+        &IDIOMS
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::outline::{has_modifier, is_class, split_name};
+use crate::binding::{NODE_KINDS, NodeKind};
 use crate::languages::pattern::Pattern;
 use crate::model::File;
 use crate::source::{DefinitionKind, Rank, SourceFile};
@@ -13,15 +14,6 @@ pub const SOURCE_ROOT: &str = "kata-source";
 const MAX_CLASSES_IN_FILE: usize = 200;
 /// No file can have a longer name, and the compiler reports such a class.
 const MAX_NAME_BYTES: usize = 240;
-
-/// Supplied to a file that uses them without defining them, with their members other than `val`.
-const NODE_CLASSES: [(&str, &str); 2] = [
-    ("ListNode", "ListNode next; ListNode(int val, ListNode next) { this(val); this.next = next; }"),
-    (
-        "TreeNode",
-        "TreeNode left, right; TreeNode(int val, TreeNode left, TreeNode right) { this(val); this.left = left; this.right = right; }",
-    ),
-];
 
 #[derive(Debug)]
 pub struct Layout {
@@ -74,13 +66,19 @@ impl Layout {
                 layout.classes.push([class.name, file.path.clone()]);
             }
         }
-        for (name, members) in NODE_CLASSES {
+        for NodeKind { class_name: name, link_names, .. } in NODE_KINDS {
             let class = format!("{main_package}{name}");
             if main.contains_identifier(name) && !used_names.contains(&class) {
                 let package =
                     main_package.strip_suffix('.').map(|package| format!("package {package}; ")).unwrap_or_default();
+                let render_links =
+                    |template: &str| link_names.iter().map(|link| template.replace("LINK", link)).collect::<String>();
+                let (fields, parameters) =
+                    (render_links(&format!("{name} LINK; ")), render_links(&format!(", {name} LINK")));
+                let assignments = render_links("this.LINK = LINK; ");
                 let text = format!(
-                    "{package}class {name} {{ int val; {name}() {{}} {name}(int val) {{ this.val = val; }} {members} }}"
+                    "{package}class {name} {{ int val; {fields}{name}() {{}} {name}(int val) {{ this.val = val; }} \
+                     {name}(int val{parameters}) {{ this(val); {assignments}}} }}"
                 );
                 layout.add_file(&class, main, text.into_bytes());
             }

@@ -23,7 +23,7 @@ macro_rules! embed_worker {
 }
 
 const WORKER_SOURCES: &[(&str, &str)] = embed_worker!(
-    "lib.rs" "arguments.rs" "decode.rs" "dynamic.rs" "encode.rs" "event.rs" "from_value.rs" "macros.rs" "nodes.rs"
+    "lib.rs" "arguments.rs" "channel.rs" "decode.rs" "dynamic.rs" "encode.rs" "event.rs" "from_value.rs" "macros.rs" "nodes.rs"
     "object.rs" "operators.rs" "probes.rs" "process.rs" "server.rs" "steps.rs" "table.rs" "to_value.rs" "value.rs"
 );
 /// Bounds the compiler runs for one solution. Each removes all the table entries that failed to compile.

@@ -27,6 +27,7 @@ use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::Task;
 use super::tools::BuildTools;
+use crate::binding::Idioms;
 use crate::model::{Notation, Signature, StepNotation, Symbol, Target};
 use crate::sandbox::Command;
 
@@ -71,6 +72,15 @@ static SPEC: LanguageSpec = LanguageSpec {
     },
 };
 
+static IDIOMS: Idioms = Idioms {
+    length: &["len", "size", "length"],
+    text: &["Display", "to_string"],
+    equality: &["PartialEq"],
+    get_item: &["Index", "get", "at"],
+    set_item: &["IndexMut", "set", "put", "insert"],
+    call: &["call"],
+};
+
 impl Language for Rust {
     fn get_spec(&self) -> &'static LanguageSpec {
         &SPEC
@@ -82,6 +92,10 @@ impl Language for Rust {
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
         build_without_broken_files(task, &|task| build_launch(task, tools))
+    }
+
+    fn get_idioms(&self) -> &'static Idioms {
+        &IDIOMS
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

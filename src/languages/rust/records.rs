@@ -3,6 +3,8 @@
 use super::entry::{Entry, Member, MemberKind, render_argument};
 use super::generics::{bind_lifetimes, list_generics, substitute_generics};
 use super::layout::list_attributes;
+use crate::binding::{NODE_KINDS, NodeField, find_node_shape};
+use crate::model::Container;
 use crate::source::Node;
 
 /// A struct, or one variant of an enum.
@@ -60,12 +62,11 @@ pub fn build_conversions_entry(class: Node) -> Entry {
         let path = if variant.is_empty() { "Self".to_owned() } else { format!("Self::{variant}") };
         format!("{variant:?} [{path}] {{ {} }}", fields.iter().enumerate().map(render_field).collect::<String>())
     };
-    let record_impl = format!(
-        "::kata_worker::implement_record!({header} {});",
-        variant_layouts.iter().map(render_variant).collect::<String>()
-    );
-    let node_impl = render_node_layout(&list_fields(class))
-        .map(|layout| format!("::kata_worker::implement_node!({header} {layout});"));
+    let variants: String = variant_layouts.iter().map(render_variant).collect();
+    let render_impl =
+        |node_clause: &str| format!("::kata_worker::implement_record!({header} {node_clause} {variants});");
+    let (record_impl, node_impl) =
+        (render_impl(""), render_node_clause(name, &list_fields(class)).map(|clause| render_impl(&clause)));
     // If its fields cannot be converted, its methods can still be called.
     let opaque_impl = format!(
         "::kata_worker::implement_class!({header} false, |_instance| ::kata_worker::Value::Other({name:?}), |_value| ::std::option::Option::None);"
@@ -73,16 +74,28 @@ pub fn build_conversions_entry(class: Node) -> Entry {
     Entry::Conversions(node_impl.into_iter().chain([record_impl, opaque_impl]).collect())
 }
 
-/// The arguments of `implement_node!`, if `fields` are those of a list's or a tree's node.
-fn render_node_layout(fields: &[(String, Node)]) -> Option<String> {
-    let has_field = |name: &&str| fields.iter().any(|(field, _)| field == name);
-    let layouts: [(&[&str], _); 2] = [
-        (&["val", "left", "right"], "build_tree flatten_tree [left 0 right 1]"),
-        (&["val", "next"], "build_list flatten_list [next 0]"),
-    ];
-    let (names, layout) = layouts.into_iter().find(|(names, _)| names.iter().all(has_field))?;
-    let other_fields = fields.iter().map(|(field, _)| field.as_str()).filter(|field| !names.contains(field));
-    Some([layout].into_iter().chain(other_fields).collect::<Vec<_>>().join(" "))
+/// The clause of `implement_record!` for a node, if `fields` are those of one.
+fn render_node_clause(class_name: &str, fields: &[(String, Node)]) -> Option<String> {
+    let classify_type = |ty: Node| {
+        let has_token = |text: &str| ty.tokens().any(|token| token.text() == text);
+        let is_recursive = has_token(class_name) || has_token("Self");
+        let has_link_pointer =
+            ty.tokens().next().is_some_and(|token| token.text() == "Option") && (has_token("Box") || has_token("Rc"));
+        // Any other type may be an alias of a link.
+        (is_recursive || ty.tokens().any(|token| token.kind() == "primitive_type"))
+            .then_some(is_recursive && has_link_pointer)
+    };
+    let node_fields: Vec<_> = fields.iter().map(|(name, ty)| NodeField { name, is_link: classify_type(*ty) }).collect();
+    let shape = find_node_shape(&node_fields, &NODE_KINDS)?;
+    let functions =
+        if shape.container == Container::Tree { "build_tree flatten_tree" } else { "build_list flatten_list" };
+    let links =
+        shape.link_indices.iter().enumerate().map(|(link_index, index)| format!("{} {link_index} ", fields[*index].0));
+    let other_indices =
+        (0..fields.len()).filter(|index| *index != shape.value_index && !shape.link_indices.contains(index));
+    let other_fields: String = other_indices.map(|index| format!(" {}", fields[index].0)).collect();
+    let (tag, payload) = (shape.get_tag(), &fields[shape.value_index].0);
+    Some(format!("({tag:?} {functions} {payload} [{}]{other_fields})", links.collect::<String>()))
 }
 
 pub fn has_derive(class: Node, trait_name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The types that are supplied to a file that uses them without defining them.
 
 use super::types::format_owned_type;
+use crate::binding::{NODE_KINDS, NodeKind};
 use crate::languages::task::Task;
 use crate::model::{Container, Type};
 use crate::source::{DefinitionKind, ImportBinding, SourceFile};
@@ -28,7 +29,7 @@ pub fn render_supplied_types(task: &Task, source: &SourceFile) -> String {
             && !is_imported
     };
     let mut text = String::from(if is_missing("Solution") { "pub struct Solution;\n" } else { "" });
-    for (name, container) in [("ListNode", Container::LinkedList), ("TreeNode", Container::Tree)] {
+    for NodeKind { container, class_name: name, .. } in NODE_KINDS {
         if is_missing(name) {
             let is_boxed = container == Container::LinkedList || source.text().contains("Box<TreeNode>");
             text += &render_node(container, &format_item_type(task, container), is_boxed);
@@ -45,8 +46,7 @@ fn format_item_type(task: &Task, container: Container) -> String {
 
 /// The node of `container`, as LeetCode defines it.
 pub fn render_node(container: Container, item_type: &str, is_boxed: bool) -> String {
-    let (name, links): (_, &[_]) =
-        if container == Container::Tree { ("TreeNode", &["left", "right"]) } else { ("ListNode", &["next"]) };
+    let NodeKind { class_name: name, link_names: links, .. } = NodeKind::from_container(container);
     let pointer_type =
         if is_boxed { format!("Box<{name}>") } else { format!("std::rc::Rc<std::cell::RefCell<{name}>>") };
     let fields: String = links.iter().map(|link| format!("    pub {link}: Option<{pointer_type}>,\n")).collect();

@@ -175,6 +175,7 @@ impl<'a> TableBuilder<'a> {
             _ if IMPLICIT_TRAITS.contains(&trait_name) => return Vec::new(),
             "Display" => Some(operator(1, format!("<{ty} as ::std::string::ToString>::to_string({receiver})"))),
             "PartialEq" => Some(build_equality_member(name, &ty)),
+            "Index" => Some(operator(2, format!("{path}index({receiver}, {index})"))),
             "IndexMut" => Some(operator(3, format!("*{path}index_mut({receiver}, {index}) = {item}"))),
             _ => None,
         };

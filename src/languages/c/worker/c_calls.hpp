@@ -1,4 +1,4 @@
-// Calls a C function. The parameters that a case does not pass are lengths and outputs.
+// Calls a C function. The grader decides which parameters are lengths and outputs, and what the result consists of.
 #pragma once
 
 // The linker defines these around the generated table. A C++ solution has none.
@@ -12,31 +12,17 @@ constexpr Size EXTRA_OUTPUT_CAPACITY = 4096;
 
 struct AssertionFailure { std::string message; };
 
-struct CParameter {
-    enum Role { ARGUMENT, LENGTH, OUTPUT } role;
-    const CType& type;
-    std::string name;
-    void* storage;
-    const Value* argument = nullptr;
+// A parameter or the return value.
+struct CSlot {
+    const CType* type;
+    void* address;
 
-    char* get_pointer() const { return *static_cast<char**>(storage); }
-    bool is_integer_output() const { return role == OUTPUT && is_c_integer(*type.kata_element); }
+    // What the pointer in this slot points to.
+    CSlot dereference() const {
+        check_memory_access(address, sizeof(void*));
+        return {type->kata_element, *static_cast<void**>(address)};
+    }
 };
-
-static bool is_length_name(const std::string& name) {
-    for (const char* word : {"len", "size", "count", "num", "rows", "cols"}) {
-        if (normalize_name(name).find(word) != name.npos) return true;
-    }
-    return name == "n" || name == "N" || name == "m";
-}
-
-// Any other `char *` that a case omits is an optional argument.
-static bool is_output_string(const kata_function& function, const kata_member& parameter) {
-    for (const char* word : {"out", "buf", "dest", "dst", "res"}) {
-        if (normalize_name(parameter.kata_name).find(word) != std::string::npos) return true;
-    }
-    return function.kata_result->kata_kind == kata_void;
-}
 
 static void* allocate_temporary(Size size) {
     void* address = allocate_zeroed(size);
@@ -44,124 +30,163 @@ static void* allocate_temporary(Size size) {
     return address;
 }
 
-static Size count_argument_items(const Value& value) { return value.text.size() + value.items.size(); }
+static Size count_items(const Value& value) { return value.text.size() + value.items.size(); }
 
-// The length to pass for an integer parameter: of the argument before it, or else of the one after it.
-static bool find_length(const std::vector<CParameter>& bound_parameters, const kata_member& member, Size capacity, Size& length) {
-    const Call& call = *current_call;
-    const Value* next_argument = call.argument_index < call.arguments->size() ? (*call.arguments)[call.argument_index] : nullptr;
-    const CParameter* previous_parameter = bound_parameters.empty() ? nullptr : &bound_parameters.back();
-    bool has_length_name = is_length_name(member.kata_name);
-    // In `find(int *items, int target, int count)`, the length is the parameter that is named as one.
-    if (!has_length_name && next_argument && next_argument->is_number()) {
-        for (auto later_member = &member + 1; later_member->kata_name; ++later_member) {
-            if (is_c_integer(*later_member->kata_type) && is_length_name(later_member->kata_name)) return false;
-        }
-    }
-    if (previous_parameter && previous_parameter->role == CParameter::OUTPUT && has_length_name) return length = capacity, true;
-    Size length_count = 0;
-    for (auto earlier_parameter = bound_parameters.rbegin(); earlier_parameter != bound_parameters.rend(); ++earlier_parameter) {
-        length_count += earlier_parameter->role == CParameter::LENGTH;
-        if (!earlier_parameter->argument || earlier_parameter->type.kata_kind != kata_pointer) continue;
-        const Value& array = *earlier_parameter->argument;
-        bool is_array = is_c_array(array, *earlier_parameter->type.kata_element);
-        if (length_count == 0 && (is_array || (array.kind == Value::TEXT && has_length_name))) return length = count_argument_items(array), true;
-        // The second length of a matrix is its number of columns.
-        if (length_count == 1 && is_array && has_length_name && !(next_argument && next_argument->is_number()) &&
-            (array.items.empty() || array.items[0].kind == Value::SEQUENCE)) {
-            return length = array.items.empty() ? 0 : array.items[0].items.size(), true;
-        }
-        break;
-    }
-    return next_argument && next_argument->kind == Value::SEQUENCE && (length = next_argument->items.size(), true);
+[[noreturn]] static void throw_unsupported(const std::string& reason) {
+    send_unsupported_event(reason);
+    throw SignatureMismatch{reason};
 }
 
-static bool bind_c_parameters(const kata_function& function, std::vector<CParameter>& bound_parameters) {
-    Call& call = *current_call;
-    Size capacity = EXTRA_OUTPUT_CAPACITY, length;
-    for (const Value* argument : *call.arguments) capacity += count_argument_items(*argument);
-    for (const kata_member* member = function.kata_parameters; member->kata_name; ++member) {
-        const CType& type = *member->kata_type;
-        CParameter parameter{CParameter::ARGUMENT, type, member->kata_name, allocate_temporary(type.kata_size)};
-        bool are_arguments_exhausted = call.argument_index == call.arguments->size();
-        bool is_writable = type.kata_kind == kata_pointer && !member->kata_offset;
-        const Value* value;
-        if (call.extra_parameter_count > 0 && is_c_integer(type) && find_length(bound_parameters, *member, capacity, length)) {
-            parameter.role = CParameter::LENGTH;
-            value = call.last_argument = &(call.implicit_argument = make_integer(length));
-            --call.extra_parameter_count, ++call.parameter_index;
-        } else if (are_arguments_exhausted && is_writable && (!is_c_string(type) || is_output_string(function, *member))) {
-            parameter.role = CParameter::OUTPUT;
-            *static_cast<void**>(parameter.storage) = allocate_temporary(capacity * type.kata_element->kata_size);
-            --call.extra_parameter_count, ++call.parameter_index;
-            bound_parameters.push_back(parameter);
-            continue;
+// The answer to the `roles` query, which depends on the kinds of the arguments.
+static const Value& get_roles(const kata_function& function, const Arguments& arguments) {
+    static auto& answers = *new std::map<std::pair<const kata_function*, std::string>, Value>();
+    std::string kinds;
+    for (const Value* argument : arguments) {
+        bool is_scalar = argument->is_number() || argument->kind == Value::BOOLEAN || argument->kind == Value::ENUM;
+        bool is_list = argument->kind == Value::MAPPING || (argument->kind == Value::SEQUENCE && argument->tag != 'L' && argument->tag != 'B');
+        kinds += is_null(*argument) ? 'N' : is_scalar ? 'i' : argument->kind == Value::TEXT ? 'u' : is_list ? '[' : 'O';
+    }
+    Value& answer = answers[{&function, kinds}];
+    if (answer.items.empty()) answer = send_query("roles", 2, [&] { write_text(function.kata_signature), write_string(kinds); });
+    if (answer.items[0].kind == Value::TEXT) throw_unsupported(answer.items[0].text);
+    return answer;
+}
+
+struct CCall {
+    const Arguments& arguments;
+    std::vector<CSlot> parameters = {};
+    CSlot return_value = {};
+
+    bool bind_parameter(const std::string& role, Size argument_index, const CType& type) {
+        static const Value omitted_argument;
+        Call& call = *current_call;
+        void* address = parameters.emplace_back(CSlot{&type, allocate_temporary(type.kata_size)}).address;
+        call.last_argument = argument_index < arguments.size() ? arguments[argument_index] : nullptr;
+        ++call.parameter_index;
+        const Value& argument = call.last_argument ? *call.last_argument : omitted_argument;
+        if (role == "argument") return read_c_value(argument, type, address);
+        Size capacity = EXTRA_OUTPUT_CAPACITY;
+        for (const Value* other_argument : arguments) capacity += count_items(*other_argument);
+        if (role == "output") return (*static_cast<void**>(address) = allocate_temporary(capacity * type.kata_element->kata_size));
+        Value& value = call.implicit_argument = make_value(Value::SEQUENCE);
+        if (role == "row_lengths") {
+            for (const Value& row : argument.items) value.items.push_back(make_integer(count_items(row)));
+            // A function may read the first length before it looks at the number of rows.
+            if (value.items.empty()) value.items.push_back(make_integer(0));
+        } else if (role == "column_count") {
+            value = make_integer(argument.items.empty() ? 0 : count_items(argument.items[0]));
         } else {
-            value = parameter.argument = &take_argument(false);
+            value = make_integer(role == "length" ? count_items(argument) : capacity);
         }
-        if (!read_c_value(*value, type, parameter.storage)) return false;
-        bound_parameters.push_back(parameter);
+        return read_c_value(*(call.last_argument = &value), type, address);
     }
-    return call.argument_index == call.arguments->size();
-}
 
-static Size load_length(const CType& type, const void* address) { return std::max<__int128>(0, load_integer(type, address)); }
+    // `reference` is a name and a number.
+    CSlot find_slot(const Value& reference) const {
+        if (reference.items[0].text == "return_value") return return_value;
+        const CSlot& parameter = parameters[reference.items[1].magnitude];
+        return reference.items[0].text == "stored_pointer" ? parameter.dereference() : parameter;
+    }
 
-// Whether the environment variable that the grader set lists the current function.
-static bool is_function_listed(const char* variable) {
-    const char* names = std::getenv(variable);
-    return names && std::strstr(names, (" " + normalize_name(current_call->entry->name) + " ").c_str());
-}
+    // The length of `array`, which is the row at `row_index` if `reference` is to the lengths of rows.
+    Size find_length(const Value& reference, const void* array, Size row_index) const {
+        const std::string& name = reference.items[0].text;
+        if (name == "constant") return reference.items[1].magnitude;
+        if (name == "unknown") {
+            if (array_lengths.count(array)) return array_lengths[array];
+            throw_unsupported(std::string("`") + current_call->entry->name + "` does not report the length of its array; add an `int *` parameter for it");
+        }
+        if (name == "terminator") {
+            auto* items = static_cast<const void* const*>(array);
+            Size count = 0;
+            // An array without a terminator ends with its block.
+            while (is_readable(items + count, sizeof *items) && items[count]) ++count;
+            return count;
+        }
+        CSlot slot = find_slot(reference);
+        if (slot.type->kata_kind == kata_pointer) slot = slot.dereference();
+        if (slot.type->kata_kind == kata_pointer) {
+            slot = slot.dereference();
+            slot.address = static_cast<char*>(slot.address) + row_index * slot.type->kata_size;
+        }
+        return load_length(*slot.type, slot.address);
+    }
 
-static void write_c_result(const CType& type, const void* result, const std::vector<CParameter>& parameters) {
-    std::vector<const CParameter*> outputs;
-    for (const CParameter& parameter : parameters) {
-        if (parameter.role == CParameter::OUTPUT) outputs.push_back(&parameter);
+    void write_part(const std::vector<Value>& part) const {
+        CSlot slot = find_slot(part[0]);
+        const std::string& format = part[1].text;
+        if (format == "value") return write_c_value(*slot.type, slot.address);
+        if (slot.type->kata_kind == kata_pointer && !(format == "container" && is_c_string(*slot.type))) slot = slot.dereference();
+        if (format == "boolean") return write_tag(load_integer(*slot.type, slot.address) ? 'T' : 'F');
+        // A null pointer is an empty array only if a length says so.
+        bool has_length = format == "array" && (part[2].items[0].text == "parameter" || part[2].items[0].text == "return_value");
+        if (!slot.address && !(has_length && find_length(part[2], nullptr, 0) == 0)) return write_tag('N');
+        if (format == "container") return write_c_container(*slot.type, slot.address);
+        Size length = find_length(part[2], slot.address, 0);
+        if (is_null(part[3])) return write_c_items(*slot.type, slot.address, length);
+        write_rows(slot, length, [&](const void* row, Size index) { return find_length(part[3], row, index); });
     }
-    const CParameter* last_output = outputs.empty() ? nullptr : outputs.back();
-    if (is_c_integer(type) && is_function_listed("KATA_BOOLEAN_FUNCTIONS")) return write_tag(load_integer(type, result) ? 'T' : 'F');
-    if (is_c_integer(type) && outputs.size() == 1 && is_function_listed("KATA_LIST_FUNCTIONS")) {
-        return write_c_items(*last_output->type.kata_element, last_output->get_pointer(), load_length(type, result));
-    }
-    if (type.kata_kind == kata_pointer && last_output && last_output->is_integer_output() && !is_c_string(type)) {
-        Size length = load_length(*last_output->type.kata_element, last_output->get_pointer());
-        const void* items = *static_cast<void* const*>(result);
-        return items || length == 0 ? write_c_items(*type.kata_element, items, length) : write_tag('N');
-    }
-    if (outputs.size() == 2 && last_output->is_integer_output() && is_length_name(last_output->name) && !is_length_name(outputs[0]->name)) {
-        const CType& element = *outputs[0]->type.kata_element;
-        Size length = load_length(*last_output->type.kata_element, last_output->get_pointer());
-        if (element.kata_kind != kata_pointer) return write_c_items(element, outputs[0]->get_pointer(), length);
-        return write_c_items(*element.kata_element, *reinterpret_cast<void**>(outputs[0]->get_pointer()), length);
-    }
-    if (!last_output || type.kata_kind != kata_void) return write_c_value(type, result);
-    if (outputs.size() > 1) write_header('(', outputs.size());
-    for (const CParameter* parameter : outputs) write_c_value(parameter->type, parameter->storage);
-}
 
-static void update_c_argument(const CParameter& parameter) {
-    if (!parameter.argument || parameter.type.kata_kind != kata_pointer || is_object(*parameter.argument)) return;
-    const Value& argument = *parameter.argument;
-    const CType& element = *parameter.type.kata_element;
-    bool is_array = is_c_array(argument, element);
-    // The function may have freed it.
-    if (!is_readable(parameter.get_pointer()) || !begin_update(argument, !is_array)) return;
-    if (is_array) write_c_items(element, parameter.get_pointer(), argument.items.size());
-    else write_c_value(parameter.type, parameter.storage);
-    end_update(argument);
-}
+    // `rows` is the first of `count` pointers or arrays.
+    template <class GetLength> static void write_rows(CSlot rows, Size count, GetLength get_length) {
+        if (count > limits.max_values) throw ResultTooLarge();
+        write_header('[', count);
+        for (Size index = 0; index < count; ++index) {
+            CSlot row = {rows.type, static_cast<char*>(rows.address) + index * rows.type->kata_size};
+            row = rows.type->kata_kind == kata_pointer ? row.dereference() : CSlot{rows.type->kata_element, row.address};
+            write_c_items(*row.type, row.address, get_length(row.address, index));
+        }
+    }
+
+    // `plan` is the parts, and whether the return value is a status.
+    void write_result(const Value& plan) const {
+        const auto& parts = plan.items[0].items;
+        if (plan.items[1].magnitude && !*static_cast<bool*>(return_value.address)) return write_tag('N');
+        if (parts.size() > 1) write_header('(', parts.size());
+        for (const Value& part : parts) write_part(part.items);
+    }
+
+    static void update_argument(const Value& argument, CSlot parameter) {
+        if (parameter.type->kata_kind != kata_pointer || is_object(argument)) return;
+        CSlot items = parameter.dereference();
+        CType element = resolve_row_size(*items.type, argument);
+        items.type = &element;
+        bool is_array = is_c_array(argument, *parameter.type->kata_element);
+        // The function may have freed it.
+        if (!is_readable(items.address) || !begin_update(argument, !is_array)) return;
+        if (!is_array) {
+            write_c_value(*parameter.type, parameter.address);
+        } else if (element.kata_element && !argument.items.empty() && is_c_array(argument.items[0], *element.kata_element)) {
+            // The function may have reordered the rows, or replaced one.
+            write_rows(items, argument.items.size(), [&](const void* row, Size index) {
+                return element.kata_kind == kata_pointer && array_lengths.count(row) ? array_lengths[row] : argument.items[index].items.size();
+            });
+        } else {
+            write_c_items(element.kata_kind == kata_array ? element : *parameter.type->kata_element, items.address, argument.items.size());
+        }
+        end_update(argument);
+    }
+};
 
 static bool call_c_function() {
     const auto& function = *static_cast<const kata_function*>(current_call->entry->data);
-    std::vector<CParameter> parameters;
-    // C has no overloads to choose among, so the strict pass is skipped.
-    if (!is_lenient || !bind_c_parameters(function, parameters)) return false;
+    CCall call{*current_call->arguments};
+    const Value& answer = get_roles(function, call.arguments);
+    const auto& roles = answer.items[0].items;
     std::vector<void*> addresses;
-    for (const CParameter& parameter : parameters) addresses.push_back(parameter.storage);
-    void* result = allocate_temporary(function.kata_result->kata_size);
-    function.kata_call(addresses.data(), result);
-    write_c_result(*function.kata_result, result, parameters);
-    for (const CParameter& parameter : parameters) update_c_argument(parameter);
+    array_lengths.clear();
+    for (Size index = 0; index < roles.size(); ++index) {
+        if (!call.bind_parameter(roles[index].items[0].text, roles[index].items[1].magnitude, *function.kata_parameters[index])) return false;
+        addresses.push_back(call.parameters.back().address);
+    }
+    call.return_value = {function.kata_result, allocate_temporary(function.kata_result->kata_size)};
+    function.kata_call(addresses.data(), call.return_value.address);
+    call.write_result(answer.items[1]);
+    for (Size index = 0; is_running_step && index < roles.size(); ++index) {
+        Size argument_index = roles[index].items[1].magnitude;
+        if (roles[index].items[0].text != "argument" || argument_index >= call.arguments.size()) continue;
+        CCall::update_argument(*call.arguments[argument_index], call.parameters[index]);
+    }
     return true;
 }
 

@@ -22,13 +22,6 @@ static Size count_members(const CType& type) {
     return count;
 }
 
-static const kata_member* find_member(const CType& type, const char* name) {
-    for (Size index = 0; index < count_members(type); ++index) {
-        if (std::strcmp(type.kata_members[index].kata_name, name) == 0) return &type.kata_members[index];
-    }
-    return nullptr;
-}
-
 // Exactly `size` bytes, so that the sanitizer detects any access beyond them. The solution may free or keep them.
 static char* allocate_zeroed(Size size) {
     void* bytes = std::calloc(1, size);
@@ -45,41 +38,80 @@ static __int128 load_integer(const CType& type, const void* address) {
     return type.kata_kind == kata_unsigned ? __int128(bits) : __int128(static_cast<long long>(bits << shift) >> shift);
 }
 
-static const kata_member* find_link(const CType& type, const char* name) {
-    const kata_member* link = find_member(type, name);
-    return link && link->kata_type->kata_kind == kata_pointer && link->kata_type->kata_element == &type ? link : nullptr;
+static Size load_length(const CType& type, const void* address) {
+    check_memory_access(address, type.kata_size);
+    return std::max<__int128>(0, load_integer(type, address));
 }
 
-// `val`, or the one field that is not a link.
-static const kata_member* find_payload(const CType& type) {
-    const kata_member* payload = nullptr;
-    Size payload_count = 0;
-    for (Size index = 0; index < count_members(type); ++index) {
-        if (!find_link(type, type.kata_members[index].kata_name)) payload = &type.kata_members[index], ++payload_count;
-    }
-    return payload_count == 1 ? payload : find_member(type, "val");
+// A struct, and the fields that the grader chose for a node's value and links.
+struct CNode { const CType* type; const kata_member *payload, *links[2]; char shape; };
+
+static const CNode& get_node_fields(const CType& type) {
+    static auto& nodes = *new std::map<const CType*, CNode>();
+    auto [position, is_new] = nodes.try_emplace(&type, CNode{&type});
+    CNode& node = position->second;
+    if (!is_new) return node;
+    Value shape = send_query("node", 2, [&] {
+        write_text(""), write_header('[', 1), write_header('(', 2), write_text(type.kata_name), write_header('[', count_members(type));
+        for (const kata_member* field = type.kata_members; field->kata_name; ++field) {
+            bool is_link = field->kata_type->kata_kind == kata_pointer && field->kata_type->kata_element == &type;
+            write_header('(', 2), write_text(field->kata_name), write_tag(is_link ? 'T' : 'F');
+        }
+    });
+    if (shape.items.empty()) return node;
+    const auto& links = shape.items[3].items;
+    const kata_member* fields = type.kata_members;
+    return node = {&type, fields + shape.items[2].magnitude, {fields + links[0].magnitude, fields + links.back().magnitude}, shape.items[1].text[0]};
 }
 
 // Its shape is 0 unless `type` is a node.
 static NodeType get_node_type(const CType& type) {
-    char shape = find_link(type, "next") ? 'L' : find_link(type, "left") && find_link(type, "right") ? 'B' : 0;
+    if (type.kata_kind != kata_struct) return {};
     auto create_node = [](const Value& value, const NodeType& node_type) -> void* {
-        const CType& type = *static_cast<const CType*>(node_type.data);
-        const kata_member& payload = *find_payload(type);
-        char* node = allocate_argument(type.kata_size);
-        return read_c_value(value, *payload.kata_type, get_field_address(node, payload)) ? node : nullptr;
+        const CNode& fields = *static_cast<const CNode*>(node_type.data);
+        char* node = allocate_argument(fields.type->kata_size);
+        return read_c_value(value, *fields.payload->kata_type, get_field_address(node, *fields.payload)) ? node : nullptr;
     };
     auto write_payload = [](const void* node, const NodeType& node_type) {
-        const kata_member& payload = *find_payload(*static_cast<const CType*>(node_type.data));
+        const kata_member& payload = *static_cast<const CNode*>(node_type.data)->payload;
         write_c_value(*payload.kata_type, get_field_address(node, payload));
     };
     auto get_link = [](void* node, int link, const NodeType& node_type) {
-        const char* name = node_type.shape == 'L' ? "next" : link ? "right" : "left";
-        char* address = get_field_address(node, *find_link(*static_cast<const CType*>(node_type.data), name));
+        char* address = get_field_address(node, *static_cast<const CNode*>(node_type.data)->links[link]);
         check_memory_access(address, sizeof(void*));
         return reinterpret_cast<void**>(address);
     };
-    return {find_payload(type) ? shape : char(0), create_node, write_payload, get_link, &type};
+    const CNode& fields = get_node_fields(type);
+    return {fields.shape, create_node, write_payload, get_link, &fields};
+}
+
+// The number of items in each array that was passed to the current call.
+static std::map<const void*, Size> array_lengths;
+
+static bool is_variable_array(const CType& type) { return type.kata_kind == kata_array && type.kata_size == 0; }
+
+// `type`, or for the row of a variable-length array, one with the size of the first row of `matrix`.
+static CType resolve_row_size(CType type, const Value& matrix) {
+    if (is_variable_array(type) && !matrix.items.empty()) {
+        type.kata_size = (matrix.items[0].items.size() + matrix.items[0].text.size()) * type.kata_element->kata_size;
+    }
+    return type;
+}
+
+// The first integer field of a struct, which holds the length of its array. Null if it has none.
+static const kata_member* find_length_field(const CType& type) {
+    for (const kata_member* field = type.kata_members; field->kata_name; ++field) {
+        if (is_c_integer(*field->kata_type)) return field;
+    }
+    return nullptr;
+}
+
+// The other field of a struct that holds only an array and its length, or null.
+static const kata_member* find_array_field(const CType& type) {
+    if (type.kata_kind != kata_struct || count_members(type) != 2 || !find_length_field(type)) return nullptr;
+    const kata_member* field = type.kata_members + (find_length_field(type) == type.kata_members);
+    const CType* element = field->kata_type->kata_element;
+    return element && element != &type && element->kata_kind != kata_char && element->kata_kind != kata_void ? field : nullptr;
 }
 
 static bool read_c_items(const Value& value, const CType& element, char* address) {
@@ -92,7 +124,10 @@ static bool read_c_items(const Value& value, const CType& element, char* address
 
 // Whether a pointer to `element` gets `value` as an array, and not as one struct or as nodes.
 static bool is_c_array(const Value& value, const CType& element) {
-    if (value.kind != Value::SEQUENCE || get_node_type(element).shape) return false;
+    // A mapping is an array of pairs, unless it is the struct's own fields.
+    bool is_pairs = value.kind == Value::MAPPING && element.kata_kind == kata_struct && !read_c_value(value, element, std::vector<char>(element.kata_size).data());
+    if ((value.kind != Value::SEQUENCE && !is_pairs) || get_node_type(element).shape) return false;
+    if (const kata_member* field = find_array_field(element); field && is_variable_array(*field->kata_type)) return false;
     if (element.kata_kind == kata_pointer && get_node_type(*element.kata_element).shape) return value.tag != 'L' && value.tag != 'B';
     if (element.kata_kind != kata_struct || value.items.empty()) return true;
     return read_c_value(value.items[0], element, std::vector<char>(element.kata_size).data());
@@ -105,8 +140,19 @@ static bool read_c_pointer(const Value& value, const CType& element, void*& poin
     if (element.kata_kind == kata_char && value.kind == Value::TEXT) {
         return (pointer = std::memcpy(allocate_argument(value.text.size() + 1), value.text.data(), value.text.size()));
     }
+    Size count = value.items.size();
+    if (const kata_member* field = find_array_field(element); field && is_variable_array(*field->kata_type) && value.kind == Value::SEQUENCE) {
+        const kata_member& length_field = *find_length_field(element);
+        pointer = allocate_argument(element.kata_size + count * field->kata_type->kata_element->kata_size);
+        return read_c_value(make_integer(count), *length_field.kata_type, get_field_address(pointer, length_field)) &&
+               read_c_items(value, *field->kata_type->kata_element, get_field_address(pointer, *field));
+    }
     if (!is_c_array(value, element)) return read_c_value(value, element, pointer = allocate_argument(element.kata_size));
-    return read_c_items(value, element, static_cast<char*>(pointer = allocate_argument(value.items.size() * element.kata_size)));
+    CType row = resolve_row_size(element, value);
+    // A null pointer follows an array of pointers, as it does `argv`.
+    pointer = allocate_argument((count + (element.kata_kind == kata_pointer)) * row.kata_size);
+    array_lengths[pointer] = count;
+    return read_c_items(value, element.kata_kind == kata_array ? row : element, static_cast<char*>(pointer));
 }
 
 static bool read_c_value(const Value& value, const CType& type, void* address) {
@@ -137,7 +183,7 @@ static bool read_c_value(const Value& value, const CType& type, void* address) {
     case kata_pointer: return read_c_pointer(value, *type.kata_element, *static_cast<void**>(address));
     case kata_array:
         if (type.kata_element->kata_kind == kata_char && value.kind == Value::TEXT) {
-            return value.text.size() < type.kata_size && std::memcpy(address, value.text.c_str(), value.text.size() + 1);
+            return value.text.size() <= type.kata_size && std::memcpy(address, value.text.c_str(), std::min(value.text.size() + 1, type.kata_size));
         }
         return value.kind == Value::SEQUENCE && value.items.size() * type.kata_element->kata_size <= type.kata_size &&
                read_c_items(value, *type.kata_element, static_cast<char*>(address));
@@ -159,12 +205,27 @@ static void write_c_items(const CType& element, const void* address, Size count)
     for (Size index = 0; index < count; ++index) write_c_value(element, (const char*)address + index * element.kata_size);
 }
 
+// Writes the array in `field` of the struct at `address`, with the length that the struct holds.
+static void write_counted_field(const CType& type, const void* address, const kata_member& field) {
+    const kata_member& length_field = *find_length_field(type);
+    Size length = load_length(*length_field.kata_type, get_field_address(address, length_field));
+    const void* items = get_field_address(address, field);
+    write_c_items(*field.kata_type->kata_element, field.kata_type->kata_kind == kata_pointer ? *static_cast<void* const*>(items) : items, length);
+}
+
+// For a result that the kata declares as a list.
+static void write_c_container(const CType& type, const void* address) {
+    const kata_member* field = find_array_field(type);
+    field ? write_counted_field(type, address, *field) : write_c_value(type, address);
+}
+
 static void write_c_object(const CType& type, const void* address) {
-    if (NodeType node_type = get_node_type(type); node_type.shape) return write_nodes(address, node_type);
+    if (NodeType node_type = get_node_type(type); node_type.shape && write_nodes(address, node_type)) return;
     begin_record(type.kata_name);
     for (const kata_member* field = type.kata_members; field->kata_name; ++field) {
         write_text(field->kata_name);
-        write_c_value(*field->kata_type, get_field_address(address, *field));
+        if (is_variable_array(*field->kata_type) && find_length_field(type)) write_counted_field(type, address, *field);
+        else write_c_value(*field->kata_type, get_field_address(address, *field));
     }
     end_record();
 }
@@ -172,7 +233,7 @@ static void write_c_object(const CType& type, const void* address) {
 // Registers the class of a struct when it is first used in a step.
 static bool write_c_handle(const CType& type, const void* address) {
     if (!write_handle(address, type.kata_name)) return false;
-    if (!find_entries(kClass, "", type.kata_name).empty()) return true;
+    if (find_class(type.kata_name)) return true;
     auto write_object = [] { return write_c_object(*(const CType*)current_call->entry->data, current_call->receiver), true; };
     auto write_field = [] {
         auto field = static_cast<const kata_member*>(current_call->entry->data);
@@ -181,7 +242,7 @@ static bool write_c_handle(const CType& type, const void* address) {
     auto read_field = [] {
         auto field = static_cast<const kata_member*>(current_call->entry->data);
         char* address = get_field_address(current_call->receiver, *field);
-        return is_lenient && read_c_value(take_argument(false), *field->kata_type, address) && (write_tag('U'), true);
+        return read_c_value(take_argument(false), *field->kata_type, address) && (write_tag('U'), true);
     };
     register_entry({kClass, "", type.kata_name, true, false, "", write_object, nullptr, &type});
     for (const kata_member* field = type.kata_members; field->kata_name; ++field) {
@@ -220,6 +281,7 @@ static void write_c_value(const CType& type, const void* address) {
         return type.kata_element->kata_kind == kata_void ? write_unknown("void *") : write_c_value(*type.kata_element, target);
     }
     case kata_array:
+        if (is_variable_array(type)) return write_unknown("array without a length");
         if (type.kata_element->kata_kind == kata_char) return write_text(bytes, strnlen(bytes, type.kata_size));
         return write_c_items(*type.kata_element, address, type.kata_size / type.kata_element->kata_size);
     case kata_struct:

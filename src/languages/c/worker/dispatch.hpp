@@ -1,13 +1,19 @@
-// The table of the solution's definitions, and overload resolution.
+// The table of the solution's definitions, and calling those that the grader chooses.
 #pragma once
 
 namespace kata_worker {
 
 using Arguments = std::vector<Value*>;
-using Overloads = std::vector<const Entry*>;
 
 struct SignatureMismatch { std::string message; };
-struct MemberNotFound { std::string name, owner; };
+
+// The grader's choice among a receiver's entries, for one operation.
+struct Binding {
+    // Each entry, and whether its arguments may be converted.
+    std::vector<std::pair<const Entry*, bool>> attempts;
+    // The event for when there are no attempts.
+    Value failure;
+};
 
 // The state of one attempt to call an entry.
 struct Call {
@@ -107,52 +113,70 @@ void* cast_object(const Value& value, const char* class_name) {
     return is_object(value) ? cast_address(value.get_address(), value.text, class_name) : nullptr;
 }
 
-// The entries of `owner`, or of any owner if that is null. An exact spelling hides those in other case styles.
-static Overloads find_entries(Kind kind, const char* owner, const std::string& name) {
-    Overloads exact_matches, normalized_matches;
+static const Entry* find_class(const std::string& name) {
     for (const Entry& entry : get_entries()) {
-        if (entry.kind != kind || (owner && std::strcmp(owner, entry.owner) != 0)) continue;
-        if (is_same_name(entry.name, name)) (entry.name == name ? exact_matches : normalized_matches).push_back(&entry);
+        if (entry.kind == kClass && entry.name == name) return &entry;
     }
-    return exact_matches.empty() ? normalized_matches : exact_matches;
-}
-
-static Overloads find_members(Kind kind, const std::string& owner, const std::string& name) {
-    Overloads members = find_entries(kind, owner.c_str(), name);
-    for (const Entry& base : get_entries()) {
-        if (members.empty() && base.kind == kBase && base.owner == owner) members = find_members(kind, base.name, name);
-    }
-    return members;
-}
-
-// A free function, or else a method of `Solution`, or else one of any class.
-static Overloads find_function(const std::string& name) {
-    Overloads overloads = find_entries(kFunction, "", name);
-    if (overloads.empty()) overloads = find_entries(kFunction, "Solution", name);
-    return overloads.empty() ? find_entries(kFunction, nullptr, name) : overloads;
-}
-
-static std::vector<std::string> list_names(const std::string& owner) {
-    std::vector<std::string> names;
-    for (const Entry& entry : get_entries()) {
-        bool is_listable = entry.kind == kFunction || entry.kind == kGetter || entry.kind == kClass;
-        if (is_listable && entry.owner == owner && !entry.is_private) names.push_back(entry.name);
-    }
-    return names;
+    return nullptr;
 }
 
 static Size count_parameters(const Entry& entry) {
     return std::count(entry.parameters, entry.parameters + std::strlen(entry.parameters), '\n');
 }
 
+static void write_description(const Entry& entry) {
+    bool is_field = entry.kind == kGetter || (entry.kind == kSetter && std::strcmp(entry.name, "operator[]") != 0);
+    write_header('(', 5);
+    write_text(entry.name);
+    write_text(is_field ? "field" : entry.kind == kClass ? "class" : entry.kind == kConstructor ? "constructor" : "method");
+    write_text(entry.kind == kFunction ? entry.owner : "");
+    write_text(entry.is_private ? "private" : "public");
+    write_integer(is_field, is_field ? 1 : count_parameters(entry));
+}
+
+// The entries of the class `owner` and of its bases that can serve `operation`.
+static void collect_members(const std::string& owner, bool is_class, const std::string& operation, std::vector<const Entry*>& members) {
+    bool is_write = operation.compare(0, 4, "set_") == 0;
+    for (const Entry& entry : get_entries()) {
+        if (entry.owner != owner || (is_class && !entry.is_static)) continue;
+        bool is_function = entry.kind == kFunction && !(is_write && std::strcmp(entry.name, "operator[]") == 0);
+        if (is_function || entry.kind == (is_write ? kSetter : kGetter)) members.push_back(&entry);
+    }
+    for (const Entry& base : get_entries()) {
+        if (base.kind == kBase && base.owner == owner) collect_members(base.name, is_class, operation, members);
+    }
+}
+
+// `owner` is empty for the top level.
+static const Binding& bind_member(const std::string& owner, bool is_class, const std::string& operation, const std::string& name, Size argument_count) {
+    static auto& bindings = *new std::map<std::tuple<Size, bool, std::string, std::string, std::string>, Binding>();
+    auto [position, is_new] = bindings.try_emplace({argument_count, is_class, name, operation, owner});
+    Binding& binding = position->second;
+    if (!is_new) return binding;
+    std::vector<const Entry*> members;
+    for (const Entry& entry : get_entries()) {
+        bool is_global = entry.kind == kFunction ? operation != "get" : entry.kind == kConstructor || !*entry.owner;
+        if (owner.empty() && is_global) members.push_back(&entry);
+    }
+    if (!owner.empty()) collect_members(owner, is_class, operation, members);
+    Value answer = send_query("member", 5, [&] {
+        write_string(operation), write_string(name), write_integer(false, argument_count), write_string(owner);
+        write_header('[', members.size());
+        for (const Entry* member : members) write_description(*member);
+    });
+    for (const Value& attempt : answer.items[0].items) binding.attempts.emplace_back(members[attempt.items[0].magnitude], attempt.items[1].magnitude);
+    binding.failure = answer.items[1];
+    return binding;
+}
+
+static const Binding& bind_global(const std::string& operation, const std::string& name, Size argument_count) {
+    return bind_member("", false, operation, name, argument_count);
+}
+
 static std::string describe_mismatch(const Call& call) {
     const Entry& entry = *call.entry;
     std::string name = std::string("`") + entry.name + "`", parameter;
     if (entry.error) return name + " cannot be used: " + entry.error;
-    if (count_parameters(entry) < call.arguments->size()) {
-        return name + " has " + std::to_string(count_parameters(entry)) + " parameter(s), but the case passes " +
-               std::to_string(call.arguments->size()) + " argument(s)";
-    }
     if (call.parameter_index == 0) return name + " cannot be called with the case's arguments";
     std::istringstream parameters(entry.parameters);
     for (Size index = 0; index < call.parameter_index; ++index) std::getline(parameters, parameter);
@@ -160,32 +184,24 @@ static std::string describe_mismatch(const Call& call) {
            (call.last_argument ? "which does not accept " + describe_value(*call.last_argument) : "but the case omits that argument");
 }
 
-// Writes the result of the best overload: with exactly these arguments, then with converted ones, then with defaults.
-static void call_overloads(const Overloads& overloads, const Value* receiver, const Arguments& arguments) {
+// Writes the result of the first attempt whose arguments convert.
+static void call_binding(const Binding& binding, const Value* receiver, const Arguments& arguments) {
+    if (binding.attempts.empty()) throw Event{binding.failure};
     std::string message;
-    for (int pass = 0; pass < 4; ++pass) {
-        for (const Entry* entry : overloads) {
-            Size parameter_count = count_parameters(*entry);
-            if ((parameter_count == arguments.size()) != (pass < 2)) continue;
-            if (receiver && (entry->is_private || (!is_object(*receiver) && !entry->is_static))) {
-                const char* cause = entry->is_private ? "` is not public" : "` is not static";
-                if (message.empty()) message = std::string("`") + entry->name + cause;
-                continue;
-            }
-            is_lenient = pass % 2 == 1;
-            Call call{entry, &arguments, receiver ? cast_object(*receiver, entry->owner) : nullptr};
-            call.extra_parameter_count = parameter_count - arguments.size();
-            if (entry->call && parameter_count >= arguments.size() && run_call(call)) return;
-            if (pass % 2 == 1 && message.empty()) message = describe_mismatch(call);
-        }
+    for (auto [entry, can_convert] : binding.attempts) {
+        is_lenient = can_convert;
+        Call call{entry, &arguments, receiver ? cast_object(*receiver, entry->owner) : nullptr};
+        call.extra_parameter_count = count_parameters(*entry) - arguments.size();
+        if (entry->call && run_call(call)) return;
+        if (can_convert && message.empty()) message = describe_mismatch(call);
     }
     throw SignatureMismatch{message};
 }
 
-static Value evaluate_call(const Overloads& overloads, const Value* receiver, const Arguments& arguments) {
+static Value evaluate_call(const Binding& binding, const Value* receiver, const Arguments& arguments) {
     Size offset = output.size;
     bool was_writing_handles = std::exchange(output.should_write_handles, true);
-    call_overloads(overloads, receiver, arguments);
+    call_binding(binding, receiver, arguments);
     output.should_write_handles = was_writing_handles;
     return take_output(offset);
 }
@@ -202,8 +218,9 @@ void* construct_object(const Value& record, const char* class_name) {
             if (!arguments.back()) return nullptr;
         }
     }
-    Overloads constructors = find_entries(kConstructor, class_name, class_name);
     if (arguments.empty() || arguments.size() != record.items.size() || !is_lenient) return nullptr;
+    const Binding& constructors = bind_global("call", class_name, arguments.size());
+    if (constructors.attempts.empty() || constructors.attempts[0].first->kind != kConstructor) return nullptr;
     void* object = nullptr;
     try {
         object = evaluate_call(constructors, nullptr, arguments).get_address();

@@ -55,7 +55,8 @@ struct NodeType {
     const void* data;
 };
 bool read_nodes(const Value&, const NodeType&, void*& root);
-void write_nodes(const void* root, const NodeType&);
+// False unless the kata declares this shape, and the caller must then write a record.
+bool write_nodes(const void* root, const NodeType&);
 
 // The call in progress.
 bool has_more_arguments();

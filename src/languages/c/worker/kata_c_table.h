@@ -3,11 +3,11 @@
 
 enum kata_kind { kata_void, kata_bool, kata_char, kata_signed, kata_unsigned, kata_float, kata_enum, kata_pointer, kata_array, kata_struct, kata_opaque };
 
-/* A field, a parameter or an enum constant. A list of them ends with a null name. */
+/* A field or an enum constant. A list of them ends with a null name. */
 struct kata_member {
     const char *kata_name;
     const struct kata_type *kata_type;
-    /* A field's offset, a constant's value, or whether a parameter points to const. */
+    /* A field's offset, or a constant's value. */
     __PTRDIFF_TYPE__ kata_offset;
 };
 
@@ -15,7 +15,7 @@ struct kata_type {
     enum kata_kind kata_kind;
     __SIZE_TYPE__ kata_size;
     const char *kata_name;
-    /* Of a pointer or an array. */
+    /* Of a pointer or an array. An array whose length is not constant has the size 0. */
     const struct kata_type *kata_element;
     const struct kata_member *kata_members;
 };
@@ -23,10 +23,12 @@ struct kata_type {
 struct kata_function {
     const char *kata_name, *kata_declarations, *kata_error;
     const struct kata_type *kata_result;
-    const struct kata_member *kata_parameters;
+    const struct kata_type *const *kata_parameters;
     /* Null for a variable, whose address is `kata_address`. */
     void (*kata_call)(void **kata_arguments, void *kata_result);
     const void *kata_address;
+    /* The grader's own description of a function, for the `roles` query. */
+    const char *kata_signature;
 };
 
 #ifndef __cplusplus

@@ -19,7 +19,8 @@ bool read_nodes(const Value& value, const NodeType& type, void*& root) {
 }
 
 // A cycle ends at the limit on values.
-void write_nodes(const void* root, const NodeType& type) {
+bool write_nodes(const void* root, const NodeType& type) {
+    if (!get_cached_answer("declares", {type.shape}).magnitude) return false;
     std::deque<void*> queue = {const_cast<void*>(root)};
     Size offset = begin_sequence(type.shape), count = 0, pending_null_count = 0;
     for (; !queue.empty(); queue.pop_front()) {
@@ -35,6 +36,7 @@ void write_nodes(const void* root, const NodeType& type) {
         for (int link_index = 0; link_index <= (type.shape == 'B'); ++link_index) queue.push_back(*type.get_link(node, link_index, type));
     }
     end_sequence(offset, count);
+    return true;
 }
 
 }  // namespace kata_worker

@@ -36,160 +36,74 @@ static void write_step_value(const Value& value) {
         for (const Value& pair : value.items) write_step_value(pair.items[0]), write_step_value(pair.items[1]);
         return write_tag('0');
     case Value::OBJECT:
-        for (const Entry* type : find_entries(kClass, "", value.text)) {
-            if (type->call) return void(run_entry(*type, value.get_address()));
-        }
+        if (const Entry* type = find_class(value.text); type && type->call) return void(run_entry(*type, value.get_address()));
         return write_unknown(value.text.c_str());
     default: return write_string(value.text, '?');
     }
 }
 
-static Value snapshot_object(const Value& value) {
-    Size offset = output.size;
-    write_step_value(value);
-    return take_output(offset);
+static const Binding& bind_receiver(const Value& receiver, const std::string& operation, const std::string& name, Size argument_count) {
+    return bind_member(receiver.text, receiver.kind == Value::CLASS, operation, name, argument_count);
 }
 
-// The public overloads of the first of `names` that has any.
-static Overloads find_public_members(Kind kind, const Value& receiver, std::initializer_list<std::string> names) {
-    if (receiver.kind != Value::OBJECT && receiver.kind != Value::CLASS) return {};
-    for (const std::string& name : names) {
-        Overloads members = find_members(kind, receiver.text, name);
-        if (std::any_of(members.begin(), members.end(), [](auto member) { return !member->is_private; })) return members;
+static bool are_equal(Value& left, Value& right) {
+    if (is_object(left) && !is_null(right)) {
+        const Binding& equality = bind_receiver(left, "equals", "", 1);
+        if (!equality.attempts.empty()) return evaluate_call(equality, &left, {&right}).magnitude;
     }
-    return {};
+    // The fields of an object, which may be cyclic, do not matter beside another object or null.
+    if (is_object(left) && (is_object(right) || is_null(right))) return left.magnitude == right.magnitude;
+    return send_query("equals", 3, [&] { write_step_value(left), write_step_value(right), write_tag('F'); }).items[0].magnitude;
 }
 
-[[noreturn]] static void throw_member_not_found(const Value& receiver, const std::string& name) {
-    if (receiver.kind != Value::OBJECT && receiver.kind != Value::CLASS) {
-        throw SignatureMismatch{"`" + name + "` cannot be used on " + describe_value(receiver)};
-    }
-    for (Kind kind : {kFunction, kGetter}) {
-        for (const Entry* member : find_members(kind, receiver.text, name)) {
-            const char* cause = member->is_private ? "` is not public" : "` does not support the step's operation";
-            throw SignatureMismatch{"`" + receiver.text + "::" + member->name + cause};
+// The position of `key` in a text, a sequence or a mapping. With `can_insert`, a new key's position is the end.
+static Size find_index(const Value& container, const Value& key, bool can_insert) {
+    Value answer = send_query("index", 2, [&] {
+        if (container.kind == Value::MAPPING) {
+            write_header('[', container.items.size());
+            for (const Value& pair : container.items) write_step_value(pair.items[0]);
+        } else {
+            write_integer(false, container.kind == Value::TEXT ? container.text.size() : container.items.size());
         }
-    }
-    throw MemberNotFound{name, receiver.text};
-}
-
-static Value call_method(const Value& receiver, std::initializer_list<std::string> names, const Arguments& arguments) {
-    Overloads methods = find_public_members(kFunction, receiver, names);
-    if (methods.empty()) throw_member_not_found(receiver, *names.begin());
-    return evaluate_call(methods, &receiver, arguments);
-}
-
-static bool are_equal(const Value& left, const Value& right) {
-    if (is_object(left)) {
-        Overloads methods = find_public_members(kFunction, left, {"operator==", "equals"});
-        Value operand = right;
-        if (is_null(right)) return false;
-        if (!methods.empty()) return evaluate_call(methods, &left, {&operand}).magnitude;
-        if (is_object(right)) throw_member_not_found(left, "operator==");
-        return are_equal(snapshot_object(left), right);
-    }
-    if (is_object(right)) return are_equal(right, left);
-    if (left.kind == Value::ENUM || right.kind == Value::ENUM) return is_same_name(left.text, right.text);
-    if (left.is_number() && right.is_number() && (left.kind != Value::INTEGER || right.kind != Value::INTEGER)) {
-        return left.number == right.number;
-    }
-    if (left.kind != right.kind) return is_null(left) && is_null(right);
-    if (left.kind == Value::TEXT) return left.text == right.text;
-    const auto &items = left.items, &right_items = right.items;
-    if (left.magnitude != right.magnitude || left.is_negative != right.is_negative) return false;
-    if (left.kind == Value::MAPPING || left.tag == '<' || right.tag == '<') {
-        return std::is_permutation(items.begin(), items.end(), right_items.begin(), right_items.end(), are_equal);
-    }
-    return left.kind != Value::UNKNOWN && std::equal(items.begin(), items.end(), right_items.begin(), right_items.end(), are_equal);
-}
-
-static Value get_attribute(const Value& receiver, const std::string& name) {
-    Overloads members = find_public_members(kFunction, receiver, {name});
-    if (members.empty()) members = find_public_members(kGetter, receiver, {name});
-    if (members.empty()) members = find_public_members(kFunction, receiver, {"get_" + name, "is_" + name});
-    if (!members.empty()) return evaluate_call(members, &receiver, {});
-    if (receiver.kind == Value::MAPPING) {
-        if (const Value* field = find_field(receiver, name.c_str(), 0, receiver.items.size())) return *field;
-    }
-    throw_member_not_found(receiver, name);
-}
-
-static Value get_length(const Value& receiver) {
-    if (receiver.kind == Value::TEXT) return make_integer(receiver.text.size());
-    if (Size count; read_count(receiver, count)) return make_integer(count);
-    for (Kind kind : {kFunction, kGetter}) {
-        Overloads members = find_public_members(kind, receiver, {"size", "length", "get_size", "get_length"});
-        if (!members.empty()) return evaluate_call(members, &receiver, {});
-    }
-    throw_member_not_found(receiver, "size");
-}
-
-static Value format_value(const Value& value) {
-    if (value.kind == Value::TEXT || value.kind == Value::ENUM) return make_value(Value::TEXT, value.text);
-    if (value.is_number() || value.kind == Value::BOOLEAN) return make_value(Value::TEXT, describe_value(value));
-    return call_method(value, {"operator<<", "to_string", "str"}, {});
-}
-
-static Size resolve_index(const Value& key, Size length) {
-    double index = key.number < 0 ? key.number + length : key.number;
-    if (key.kind != Value::INTEGER || index < 0 || index >= length) {
-        throw SignatureMismatch{"the index " + describe_value(key) + " is out of range for the length " + std::to_string(length)};
-    }
-    return index;
+        write_step_value(key);
+    });
+    if (!is_null(answer.items[0])) return answer.items[0].magnitude;
+    if (!can_insert || container.kind != Value::MAPPING) throw Event{answer.items[1]};
+    return container.items.size();
 }
 
 static Value& find_item(Value& container, const Value& key, bool can_insert) {
-    if (container.kind == Value::SEQUENCE) return container.items[resolve_index(key, container.items.size())];
-    if (container.kind != Value::MAPPING) throw_member_not_found(container, "operator[]");
-    for (Value& pair : container.items) {
-        if (are_equal(pair.items[0], key)) return pair.items[1];
+    Size index = find_index(container, key, can_insert);
+    if (container.kind == Value::SEQUENCE) return container.items[index];
+    if (index == container.items.size()) container.items.emplace_back(make_value(Value::SEQUENCE)).items = {key, Value()};
+    return container.items[index].items[1];
+}
+
+// An operation on a value that has no members.
+static Value run_value_operation(const std::string& operation, const std::string& name, Value& value, const Arguments& arguments) {
+    bool is_text = value.kind == Value::TEXT, is_container = value.kind == Value::SEQUENCE || value.kind == Value::MAPPING;
+    if (operation == "len" && (is_text || is_container)) return make_integer(is_text ? value.text.size() : value.items.size());
+    if (operation == "str" && (is_text || value.kind == Value::ENUM)) return make_value(Value::TEXT, value.text);
+    if (operation == "str" && (value.is_number() || value.kind == Value::BOOLEAN)) return make_value(Value::TEXT, describe_value(value));
+    if (operation == "get_item" && is_text) return make_value(Value::TEXT, value.text.substr(find_index(value, *arguments[0], false), 1));
+    if (operation == "get_item" && is_container) return find_item(value, *arguments[0], false);
+    if (operation == "set_item" && is_container) return find_item(value, *arguments[0], true) = *arguments[1];
+    if (value.kind == Value::MAPPING && arguments.empty() && !name.empty()) {
+        if (const Value* field = find_field(value, name.c_str(), 0, value.items.size())) return *field;
     }
-    if (!can_insert) {
-        std::string key_text = key.kind == Value::TEXT ? '"' + key.text + '"' : describe_value(key);
-        throw SignatureMismatch{"the mapping has no key " + key_text};
-    }
-    Value& pair = container.items.emplace_back(make_value(Value::SEQUENCE));
-    pair.items = {key, Value()};
-    return pair.items[1];
+    throw SignatureMismatch{"`" + (name.empty() ? operation : name) + "` cannot be used on " + describe_value(value)};
 }
 
 static Value run_receiver_operation(const std::string& operation, const std::string& name, Value& receiver, const Arguments& arguments) {
-    if (operation == "len") return get_length(receiver);
-    if (operation == "str") return format_value(receiver);
     if (operation == "equals") return make_integer(are_equal(receiver, *arguments[0]), Value::BOOLEAN);
-    if (operation == "call_value") return call_method(receiver, {"operator()"}, arguments);
-    if (operation == "get_item") {
-        if (is_object(receiver)) return call_method(receiver, {"operator[]", "at", "get"}, arguments);
-        if (receiver.kind != Value::TEXT) return find_item(receiver, *arguments[0], false);
-        return make_value(Value::TEXT, receiver.text.substr(resolve_index(*arguments[0], receiver.text.size()), 1));
-    }
-    if (operation == "set_item" && !is_object(receiver)) return find_item(receiver, *arguments[0], true) = *arguments[1];
-    if (operation == "set_item" || operation == "set_attribute") {
-        std::string member = name.empty() ? "operator[]" : name;
-        Overloads setters = find_public_members(kSetter, receiver, {member});
-        if (setters.empty()) setters = find_public_members(kFunction, receiver, {"set_" + name});
-        if (setters.empty()) throw_member_not_found(receiver, member);
-        return evaluate_call(setters, &receiver, arguments);
-    }
-    return arguments.empty() ? get_attribute(receiver, name) : call_method(receiver, {name}, arguments);
+    if (!is_object(receiver) && receiver.kind != Value::CLASS) return run_value_operation(operation, name, receiver, arguments);
+    return evaluate_call(bind_receiver(receiver, operation, name, arguments.size()), &receiver, arguments);
 }
 
-static Value get_global(const std::string& name) {
-    Overloads classes = find_entries(kClass, "", name), variables = find_entries(kGetter, "", name);
-    if (!variables.empty() && (classes.empty() || variables[0]->name == name)) return evaluate_call(variables, nullptr, {});
-    if (classes.empty()) throw MemberNotFound{name, ""};
-    return make_value(Value::CLASS, classes[0]->name);
-}
-
-static Value call_global(const std::string& name, const Arguments& arguments) {
-    Overloads constructors = find_entries(kConstructor, nullptr, name), functions = find_function(name);
-    if (!constructors.empty() && (functions.empty() || std::isupper(static_cast<unsigned char>(name[0])))) {
-        // With a class as the receiver, a private constructor is rejected.
-        Value type = make_value(Value::CLASS, constructors[0]->owner);
-        return evaluate_call(constructors, &type, arguments);
-    }
-    if (functions.empty()) throw MemberNotFound{name, ""};
-    return evaluate_call(functions, nullptr, arguments);
+static Value run_global_operation(const std::string& operation, const std::string& name, const Arguments& arguments) {
+    const Binding& binding = bind_global(operation, name, arguments.size());
+    bool is_class = !binding.attempts.empty() && binding.attempts[0].first->kind == kClass;
+    return is_class ? make_value(Value::CLASS, binding.attempts[0].first->name) : evaluate_call(binding, nullptr, arguments);
 }
 
 static Value build_container(char tag, const Arguments& items) {
@@ -202,7 +116,7 @@ static Value build_container(char tag, const Arguments& items) {
 }
 
 struct Interpreter {
-    Overloads function;
+    std::string function_name;
     std::map<std::string, std::shared_ptr<Value>> variables = {};
 
     Value run_instruction(const std::string& operation, const std::string& name, const Arguments& operands) {
@@ -211,8 +125,8 @@ struct Interpreter {
         if (container_tags.count(operation)) return build_container(container_tags.at(operation), operands);
         if (operation == "reset") return variables.clear(), run_deferred_releases(), kata_seed_generators(), Value();
         if (operation == "copy") return *operands[0];
-        if (operation == "get") return get_global(name);
-        if (operation == "call") return name.empty() ? evaluate_call(function, nullptr, operands) : call_global(name, operands);
+        if (operation == "call" && name.empty()) return run_global_operation("function", function_name, operands);
+        if (operation == "get" || operation == "call") return run_global_operation(operation, name, operands);
         return run_receiver_operation(operation, name, *operands[0], {operands.begin() + 1, operands.end()});
     }
 

@@ -35,17 +35,7 @@ static Value make_integer(long long number, Value::Kind kind = Value::INTEGER) {
     return value;
 }
 
-static std::string normalize_name(const std::string& name) {
-    std::string normalized_name;
-    for (unsigned char character : name) {
-        if (character != '_' && character != '-' && character != ' ') normalized_name += char(std::tolower(character));
-    }
-    return normalized_name;
-}
-
-static bool is_same_name(const std::string& left, const std::string& right) {
-    return left == right || normalize_name(left) == normalize_name(right);
-}
+static bool is_same_name(const std::string& left, const std::string& right);
 
 static std::string describe_value(const Value& value) {
     char number_text[48];

@@ -19,6 +19,7 @@
 #include <memory>
 #include <sstream>
 #include <string>
+#include <tuple>
 #include <typeinfo>
 #include <utility>
 #include <vector>
@@ -27,6 +28,7 @@
 #include "kata_api.hpp"
 #include "value.hpp"
 #include "codec.hpp"
+#include "channel.hpp"
 #include "nodes.hpp"
 #include "sanitizer.hpp"
 #include "dispatch.hpp"
@@ -37,11 +39,8 @@
 namespace kata_worker {
 namespace {
 
-constexpr int REQUEST_DESCRIPTOR = 3, REPLY_DESCRIPTOR = 4;
 enum RequestKind : unsigned { SETUP, CALLS, STEPS };
 enum SetupFieldIndex { NAMES = 2, IS_FUNCTION = 3, OUTPUT_MODE = 6, LIMITS = 7 };
-
-struct RequestHeader { unsigned kind, length, start, end; };
 
 void begin_reply() {
     output.size = output.record_depth = output.should_write_handles = 0;
@@ -55,32 +54,9 @@ void begin_event(const char* name, Size item_count) {
     write_text(name);
 }
 
-// A student's global variable named `write` or `read` would replace the C library's function.
-void write_all_bytes(int descriptor, const char* bytes, Size count) {
-    for (ssize_t written_count; count > 0; bytes += written_count, count -= written_count) {
-        if ((written_count = syscall(SYS_write, descriptor, bytes, count)) < 0) _exit(1);
-    }
-}
-
-void read_exact_bytes(char* bytes, Size count) {
-    for (ssize_t read_count; count > 0; bytes += read_count, count -= read_count) {
-        if ((read_count = syscall(SYS_read, REQUEST_DESCRIPTOR, bytes, count)) <= 0) _exit(0);
-    }
-}
-
-void send_reply() {
-    end_sequence(HEADER_BYTES, output.size - HEADER_BYTES);
-    write_all_bytes(REPLY_DESCRIPTOR, output.bytes, output.size);
-}
+void send_reply() { send_frame(REPLY_DESCRIPTOR, HEADER_BYTES); }
 
 void notify_grader() { write_all_bytes(REQUEST_DESCRIPTOR, ".", 1); }
-
-Value read_request(RequestHeader& header) {
-    read_exact_bytes(reinterpret_cast<char*>(&header), sizeof header);
-    std::string payload(header.length, 0);
-    read_exact_bytes(payload.data(), payload.size());
-    return Decoder{payload.data()}.read_value();
-}
 
 // The class and then its ancestors, each without its namespace and with it.
 void collect_class_names(const std::type_info& type, std::vector<std::string>& names) {
@@ -118,14 +94,14 @@ void run_call_or_step(Interpreter& interpreter, Value& call) {
         Arguments arguments;
         for (Value& argument : call.items) arguments.push_back(&argument);
         kata_seed_generators();
-        call_overloads(interpreter.function, nullptr, arguments);
+        call_binding(bind_global("function", interpreter.function_name, arguments.size()), nullptr, arguments);
         run_deferred_releases();
     } catch (const SignatureMismatch& mismatch) {
         begin_event("signature_mismatch", 1);
         write_string(mismatch.message);
-    } catch (const MemberNotFound& member) {
-        begin_event("member_not_found", 3);
-        write_string(member.name), write_string(member.owner), write_strings(list_names(member.owner));
+    } catch (const Event& event) {
+        begin_reply();
+        write_tag('!'), write_step_value(event.items);
     } catch (const AssertionFailure& failure) {
         write_exception({}, failure.message);
     } catch (const ResultTooLarge&) {
@@ -172,24 +148,23 @@ void flush_and_reraise(int signal) {
     notify_grader();
 }
 
-// Replies to the setup request, and returns the target function's overloads.
-Overloads run_setup(const std::vector<Value>& setup) {
+void run_setup(const std::vector<Value>& setup) {
     const auto& limit_values = setup[LIMITS].items;
     limits = {Size(limit_values[0].magnitude), Size(limit_values[1].magnitude), Size(limit_values[2].magnitude), Size(limit_values[3].magnitude)};
     flush_streams();
     if (setup[OUTPUT_MODE].text == "terminal") std::setvbuf(stdout, nullptr, _IONBF, 0);
     register_c_entries();
-    Overloads function;
     bool is_found = false;
     for (const Value& name : setup[NAMES].items) {
-        function = find_function(name.text);
-        bool is_class_or_variable = !find_entries(kClass, "", name.text).empty() || !find_entries(kGetter, "", name.text).empty();
-        is_found |= !function.empty() || (is_class_or_variable && !setup[IS_FUNCTION].magnitude);
+        is_found |= !bind_global(setup[IS_FUNCTION].magnitude ? "function" : "definition", name.text, 0).attempts.empty();
+    }
+    std::vector<std::string> names;
+    for (const Entry& entry : get_entries()) {
+        if (!*entry.owner) names.push_back(entry.name);
     }
     begin_event(is_found ? "ready" : "symbol_not_found", 1);
-    write_strings(list_names(""));
+    write_strings(names);
     send_reply();
-    return function;
 }
 
 }  // namespace
@@ -198,7 +173,9 @@ Overloads run_setup(const std::vector<Value>& setup) {
 extern "C" int __wrap_main() {
     using namespace kata_worker;
     RequestHeader header;
-    Interpreter interpreter{run_setup(read_request(header).items[0].items)};
+    std::vector<Value> setup = read_request(header).items[0].items;
+    run_setup(setup);
+    Interpreter interpreter{setup[NAMES].items[0].text};
     for (;;) {
         notify_grader();
         Value calls = read_request(header);

@@ -111,10 +111,7 @@ template <class T> NodeType get_node_type() {
         return node;
     };
     auto write_payload = [](const void* node, const NodeType&) { kata_worker::write_value(Reflection<T>::get_payload(*(T*)node)); };
-    auto get_link = [](void* node, int link, const NodeType&) {
-        if constexpr (Reflection<T>::shape == 'L') return (void**)&((T*)node)->next;
-        else return (void**)(link ? &((T*)node)->right : &((T*)node)->left);
-    };
+    auto get_link = [](void* node, int link, const NodeType&) { return (void**)Reflection<T>::get_link(*(T*)node, link); };
     return {Reflection<T>::shape, create_node, write_payload, get_link, nullptr};
 }
 
@@ -236,7 +233,9 @@ template <class T> bool read_value(const Value& value, T& slot) {
 }
 
 template <class T> void write_object(const T& object) {
-    if constexpr (is_node<T>) return write_nodes(__builtin_addressof(object), kata_worker::get_node_type<T>());
+    if constexpr (is_node<T>) {
+        if (write_nodes(__builtin_addressof(object), kata_worker::get_node_type<T>())) return;
+    }
     begin_record(Reflection<T>::name);
     Reflection<T>::visit_fields(object, [](const char* name, const auto& field) {
         return write_text(name), kata_worker::write_value(field), true;

@@ -15,14 +15,7 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// `parameter_count` includes the receiver.
-    pub(crate) fn new(values: &'a [Value], name: &'a str, receiver_count: usize, parameter_count: usize) -> Self {
-        if values.len() > parameter_count {
-            let (expected_count, actual_count) = (parameter_count - receiver_count, values.len() - receiver_count);
-            raise_signature_mismatch(&format!(
-                "`{name}` has {expected_count} parameter(s), but the case passes {actual_count} argument(s)"
-            ));
-        }
+    pub(crate) fn new(values: &'a [Value], name: &'a str, receiver_count: usize) -> Self {
         Self { values, callee_name: name, receiver_count, referents: Vec::new() }
     }
 

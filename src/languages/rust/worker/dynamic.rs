@@ -5,7 +5,7 @@ use std::fmt::{self, Debug, Display, Formatter};
 use std::hash::{Hash, Hasher};
 
 use crate::from_value::FromValue;
-use crate::operators::{are_equal, compare_scalars};
+use crate::operators::are_equal;
 use crate::to_value::ToValue;
 use crate::value::Value;
 
@@ -32,7 +32,10 @@ impl Default for Dynamic {
 
 impl PartialEq for Dynamic {
     fn eq(&self, other: &Self) -> bool {
-        are_equal(&self.0, &other.0)
+        match self.0 {
+            Value::Object(_) | Value::Record(_) => are_equal(&self.0, &other.0),
+            _ => self.cmp(other) == Ordering::Equal,
+        }
     }
 }
 
@@ -47,6 +50,19 @@ impl PartialOrd for Dynamic {
 impl Ord for Dynamic {
     fn cmp(&self, other: &Self) -> Ordering {
         compare_values(&self.0, &other.0)
+    }
+}
+
+fn compare_scalars(left: &Value, right: &Value) -> Option<Ordering> {
+    match (left, right) {
+        (Value::Bool(left), Value::Bool(right)) => left.partial_cmp(right),
+        (Value::Int(left), Value::Int(right)) => left.partial_cmp(right),
+        (Value::Int(left), Value::Float(right)) => (*left as f64).partial_cmp(right),
+        (Value::Float(left), Value::Int(right)) => left.partial_cmp(&(*right as f64)),
+        (Value::Float(left), Value::Float(right)) => left.partial_cmp(right),
+        (Value::Str(left), Value::Str(right)) => Some(str::cmp(left, right)),
+        (Value::BigInt(left), Value::BigInt(right)) => left.partial_cmp(right),
+        _ => None,
     }
 }
 

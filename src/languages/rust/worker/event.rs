@@ -30,7 +30,7 @@ pub fn get_limit(index: usize) -> usize {
 }
 
 /// Unwinds without the panic hook. That keeps error handling out of the code that is compiled for each solution.
-fn raise_event(items: Vec<Value>) -> ! {
+pub fn raise_event(items: Vec<Value>) -> ! {
     std::panic::resume_unwind(Box::new(Event(items)))
 }
 
@@ -40,15 +40,6 @@ pub fn raise_result_too_large() -> ! {
 
 pub fn raise_signature_mismatch(message: &str) -> ! {
     raise_event(vec![Value::from_text("signature_mismatch"), truncate_message(message)])
-}
-
-pub fn raise_not_found(name: &str, owner: &str, available_names: Value) -> ! {
-    raise_event(vec![
-        Value::from_text("member_not_found"),
-        Value::from_text(name),
-        Value::from_text(owner),
-        available_names,
-    ])
 }
 
 pub fn raise_exception(message: &str) -> ! {

@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use std::hash::Hash;
 use std::rc::Rc;
 
+use crate::channel::is_same_name;
 use crate::object::find_instance;
 use crate::to_value::ToValue;
-use crate::value::{is_same_name, Value, MAPPING};
+use crate::value::{Value, MAPPING};
 
 thread_local! {
     /// The referents of reference arguments. They live until the scenario ends, so their lifetime is `'static`.

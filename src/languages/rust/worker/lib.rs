@@ -4,6 +4,7 @@
 //! a table of each solution's members from the macros in `macros.rs`.
 
 mod arguments;
+mod channel;
 mod decode;
 mod dynamic;
 mod encode;
@@ -22,9 +23,10 @@ mod to_value;
 mod value;
 
 pub use arguments::Arguments;
+pub use channel::is_container_declared;
 pub use dynamic::Dynamic;
 pub use from_value::{find_field, has_shape, FromValue};
-pub use nodes::{build_list, build_tree, flatten_list, flatten_tree, Link};
+pub use nodes::{build_list, build_tree, flatten_list, flatten_tree, has_node_values, Link};
 pub use object::{borrow_object, take_object, wrap_object};
 pub use server::run_server;
 pub use table::{Kind, Member, Module};

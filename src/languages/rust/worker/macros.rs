@@ -48,7 +48,7 @@ macro_rules! define_member {
 /// Implements both conversions for a solution's type, given the expressions that read and build it.
 #[macro_export]
 macro_rules! implement_class {
-    ($class:literal [$($generics:tt)*] $ty:ty [$($bounds:tt)*] $is_node:literal, |$instance:ident| $read:expr, |$value:ident| $build:expr) => {
+    ($class:literal [$($generics:tt)*] $ty:ty [$($bounds:tt)*] $is_node:expr, |$instance:ident| $read:expr, |$value:ident| $build:expr) => {
         impl<$($generics)*> $crate::ToValue for $ty where $($bounds)* {
             fn to_value(&self) -> $crate::Value {
                 use $crate::probes::*;
@@ -78,19 +78,38 @@ macro_rules! implement_class {
 }
 
 /// A struct has one shape, with an empty variant name. An enum has a shape for each variant.
+///
+/// The clause in parentheses is present for a node, whose fields other than its value and links start at their defaults.
 #[macro_export]
 macro_rules! implement_record {
-    ($class:literal $generics:tt $ty:ty [$($bounds:tt)*] $(
-        $variant:literal [$($path:tt)*] { $($index:literal $name:literal $field:tt $binding:ident: $field_type:ty,)* }
-    )*) => {
-        $crate::implement_class!($class $generics $ty [$($bounds)*] false, |kata_instance| match *kata_instance {
-            $($($path)* { $($field: ref $binding),* } => {
-                $crate::build_record($class, $variant, &[$($name),*], &|kata_index| match kata_index {
-                    $($index => (&&KataProbe::from_reference($binding)).kata_read_field($binding),)*
-                    _ => $crate::Value::Null,
-                })
-            })*
+    ($class:literal $generics:tt $ty:ty [$($bounds:tt)*]
+        $(($tag:literal $build:ident $flatten:ident $payload:tt [$($link:tt $link_index:literal)*] $($other_field:tt)*))?
+        $($variant:literal [$($path:tt)*] { $($index:literal $name:literal $field:tt $binding:ident: $field_type:ty,)* })*
+    ) => {
+        $crate::implement_class!($class $generics $ty [$($bounds)*] false $(|| !$tag.is_empty())?, |kata_instance| {
+            $(if $crate::is_container_declared($tag) {
+                return $crate::$flatten(kata_instance, |kata_node| {
+                    let mut kata_links = [::std::option::Option::None; 2];
+                    $(kata_links[$link_index] = $crate::Link::get_node(&kata_node.$link);)*
+                    ($crate::ToValue::to_value(&kata_node.$payload), kata_links)
+                });
+            })?
+            match *kata_instance {
+                $($($path)* { $($field: ref $binding),* } => {
+                    $crate::build_record($class, $variant, &[$($name),*], &|kata_index| match kata_index {
+                        $($index => (&&KataProbe::from_reference($binding)).kata_read_field($binding),)*
+                        _ => $crate::Value::Null,
+                    })
+                })*
+            }
         }, |kata_value| {
+            $(if $crate::has_node_values(kata_value) {
+                return $crate::$build(kata_value, |kata_item, mut kata_links| ::std::option::Option::Some(Self {
+                    $payload: $crate::FromValue::from_value(kata_item)?,
+                    $($link: <_ as $crate::Link<Self>>::from_node(kata_links[$link_index].take()),)*
+                    $($other_field: ::std::default::Default::default(),)*
+                }));
+            })?
             $(if $crate::has_shape(kata_value, $class, $variant, <[&str]>::len(&[$($name),*])) {
                 return ::std::option::Option::Some($($path)* {
                     $($field: (&&KataProbe::<$field_type>(::std::marker::PhantomData))
@@ -99,23 +118,5 @@ macro_rules! implement_record {
             })*
             ::std::option::Option::None
         });
-    };
-}
-
-/// A node has `val` and one or two links. Its other fields start at their defaults.
-#[macro_export]
-macro_rules! implement_node {
-    ($class:literal $generics:tt $ty:ty [$($bounds:tt)*] $build:ident $flatten:ident [$($link:ident $index:literal)*] $($other_field:ident)*) => {
-        $crate::implement_class!($class $generics $ty [$($bounds)*] true, |kata_instance| {
-            $crate::$flatten(kata_instance, |kata_node| {
-                let mut kata_links = [::std::option::Option::None; 2];
-                $(kata_links[$index] = $crate::Link::get_node(&kata_node.$link);)*
-                ($crate::ToValue::to_value(&kata_node.val), kata_links)
-            })
-        }, |kata_value| $crate::$build(kata_value, |kata_item, mut kata_links| ::std::option::Option::Some(Self {
-            val: $crate::FromValue::from_value(kata_item)?,
-            $($link: <_ as $crate::Link<Self>>::from_node(kata_links[$index].take()),)*
-            $($other_field: ::std::default::Default::default(),)*
-        })));
     };
 }

@@ -40,17 +40,14 @@ type CreateNode<N> = fn(&Value, [Option<N>; 2]) -> Option<N>;
 /// The inverse of [`CreateNode`].
 type ReadNode<N> = fn(&N) -> (Value, [Option<&N>; 2]);
 
-fn get_node_values(value: &Value) -> &[Value] {
-    if let Value::Seq(MAPPING, _) = value {
-        &[]
-    } else {
-        value.items()
-    }
+/// Whether `value` holds the values of several nodes, as opposed to the fields of one.
+pub fn has_node_values(value: &Value) -> bool {
+    matches!(value, Value::Seq(tag, _) if *tag != MAPPING)
 }
 
 pub fn build_list<N>(value: &Value, create_node: CreateNode<N>) -> Option<N> {
     let mut head = None;
-    for item in get_node_values(value).iter().rev() {
+    for item in value.items().iter().rev() {
         head = Some(create_node(item, [head, None])?);
     }
     head
@@ -58,7 +55,7 @@ pub fn build_list<N>(value: &Value, create_node: CreateNode<N>) -> Option<N> {
 
 /// In level order, the children of the k-th node that is not null are at the indices 2k + 1 and 2k + 2.
 pub fn build_tree<N>(value: &Value, create_node: CreateNode<N>) -> Option<N> {
-    let items = get_node_values(value);
+    let items = value.items();
     let mut remaining_count = items.iter().filter(|item| !matches!(item, Value::Null)).count();
     let mut nodes: Vec<Option<N>> = Vec::new();
     nodes.resize_with(items.len().max(2 * remaining_count + 1), || None);

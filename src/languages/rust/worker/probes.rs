@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use crate::arguments::Arguments;
-use crate::event::raise_exception;
+use crate::event::{raise_exception, raise_signature_mismatch};
 use crate::from_value::FromValue;
 use crate::to_value::{convert_items, ToValue};
 use crate::value::{Value, ITERATOR};
@@ -57,7 +57,10 @@ macro_rules! wrap_closure {
     ($closure:ident, $count:literal, $($index:literal)*) => {{
         let mut closure = $closure;
         Value::Closure(Rc::new(RefCell::new(move |values: &[Value]| {
-            let _arguments = &mut Arguments::new(values, "the closure", 0, $count);
+            if values.len() > $count {
+                raise_signature_mismatch("the case passes more arguments than the closure has parameters");
+            }
+            let _arguments = &mut Arguments::new(values, "the closure", 0);
             closure($(_arguments.convert_argument($index)),*).into_value()
         })))
     }};

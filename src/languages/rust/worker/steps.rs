@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use crate::from_value::ARENA;
 use crate::object::{detach_value, resolve_object};
-use crate::operators::{are_equal, get_item, get_length, set_item};
-use crate::table::{Kind, Member, Table};
+use crate::operators::{are_equal, run_value_operation};
+use crate::table::{require_member, Binding, Kind, Member, MemberRequest, Table};
 use crate::to_value::reset_counters;
 use crate::value::{Value, LINKED_LIST, LIST, MAPPING, SET, TREE, TUPLE};
 
 pub struct Interpreter {
     table: Table,
-    /// The target of a function kata.
-    function: Option<&'static Member>,
+    /// The name of a function kata's target.
+    function_name: Value,
     /// False if a destructor prints, which would add to the output of a later case.
     should_run_destructors: bool,
     /// Pairs of a name and a value.
@@ -27,15 +27,19 @@ struct Operands {
 }
 
 impl Interpreter {
-    pub fn new(table: Table, function: Option<&'static Member>, should_run_destructors: bool) -> Self {
-        Self { table, function, should_run_destructors, variables: Vec::new() }
+    pub fn new(table: Table, function_name: Value, should_run_destructors: bool) -> Self {
+        Self { table, function_name, should_run_destructors, variables: Vec::new() }
     }
 
     /// Runs a plain call, which is a scenario of its own.
     pub fn run_call(&mut self, arguments: &[Value]) -> Value {
         self.reset_variables();
         reset_counters();
-        self.call_global("", &mut Operands { values: arguments.to_vec(), variable_indices: Vec::new() })
+        self.run_global_operation(
+            "call",
+            "",
+            &mut Operands { values: arguments.to_vec(), variable_indices: Vec::new() },
+        )
     }
 
     pub fn run_step(&mut self, instructions: &[Value]) -> Value {
@@ -115,8 +119,7 @@ impl Interpreter {
                 return Value::Void;
             }
             "copy" => return operands.values[0].clone(),
-            "get" => return self.get_global(name),
-            "call" => return self.call_global(name, operands),
+            "get" | "call" => return self.run_global_operation(operation, name, operands),
             "list" => LIST,
             "tuple" | "fraction" => TUPLE,
             "set" => SET,
@@ -134,132 +137,64 @@ impl Interpreter {
         Value::from_items(tag, operands.values.clone())
     }
 
-    fn get_global(&self, name: &str) -> Value {
-        match (self.table.find_member(Kind::Constant, Some(""), name, 0), self.table.find_class(name)) {
-            (Some(constant), class) if constant.name == name || class.is_none() => constant.invoke_member(&mut [], &[]),
-            (_, Some(class)) => Value::Class(class.name),
-            _ => self.table.raise_not_found(name, ""),
+    /// An empty `name` is the target function.
+    fn run_global_operation(&self, operation: &str, name: &str, operands: &mut Operands) -> Value {
+        let argument_count = operands.values.len();
+        let member = require_member(match (operation, name) {
+            (_, "") => self.table.bind_global("function", self.function_name.text(), argument_count),
+            ("call", _) => self.bind_call(name, argument_count),
+            _ => self.table.bind_global(operation, name, argument_count),
+        });
+        if operation == "get" && member.kind == Kind::Class {
+            return Value::Class(member.name);
         }
+        if member.kind != Kind::Method {
+            return member.invoke_member(&mut operands.values, &operands.variable_indices);
+        }
+        // A method is called on a new instance of its type.
+        operands.values.insert(0, require_member(self.bind_call(member.owner, 0)).invoke_member(&mut [], &[]));
+        let shifted_indices: Vec<_> = operands.variable_indices.iter().map(|index| index + 1).collect();
+        let result = member.invoke_member(&mut operands.values, &shifted_indices);
+        operands.values.remove(0);
+        result
     }
 
-    /// An empty `name` is the target function.
-    fn call_global(&self, name: &str, Operands { values, variable_indices }: &mut Operands) -> Value {
-        let (function, class) = match name {
-            "" => (self.function, None),
-            _ => (self.table.find_function(name, false), self.table.find_class(name)),
-        };
-        match (function, class) {
-            (Some(function), class) if class.is_none() || !name.starts_with(char::is_uppercase) => {
-                self.table.call_function(function, values, variable_indices)
+    /// What a type without a fitting constructor lacks is its `new`.
+    fn bind_call(&self, name: &str, argument_count: usize) -> Binding {
+        self.table.bind_global("call", name, argument_count).or_else(|event| {
+            match self.table.bind_global("get", name, 0) {
+                Ok(Member { kind: Kind::Class, name: owner, .. }) => {
+                    let request =
+                        MemberRequest { operation: "call_method", name: "new", argument_count, owner, is_static: true };
+                    self.table.bind_member(request)
+                }
+                _ => Err(event),
             }
-            (_, Some(class)) => self.table.construct_object(class, values, variable_indices),
-            _ => self.table.raise_not_found(name, ""),
-        }
+        })
     }
 
     fn run_receiver_operation(&self, operation: &str, name: &str, operands: &mut Operands) -> Value {
-        let (receiver, class) = (operands.values[0].clone(), operands.values[0].get_class());
-        let (result, missing_name) = match operation {
-            "call_value" => match &receiver {
-                Value::Closure(closure) => (Some(closure.borrow_mut()(&operands.values[1..])), ""),
-                _ => (self.call_first_member(&["call"], operands), "call"),
-            },
-            "call_method" if operands.values.len() > 1 => (self.call_first_member(&[name], operands), name),
-            "call_method" | "get_attribute" => (self.get_attribute(name, operands), name),
-            "set_attribute" => match self.call_first_member(&[&format!("set_{name}")], operands) {
-                None => (self.call_member(Kind::Setter, name, operands), name),
-                result => (result, name),
-            },
-            "get_item" => match get_item(&receiver, &operands.values[1]) {
-                None => (self.call_first_member(&["index", "get", "at"], operands), "Index"),
-                result => (result, name),
-            },
-            "set_item" => match self.call_member(Kind::Operator, "IndexMut", operands) {
-                None => (
-                    set_item(&mut operands.values)
-                        .or_else(|| self.call_first_member(&["set", "put", "insert"], operands)),
-                    "IndexMut",
-                ),
-                result => (result, name),
-            },
-            "len" => match self.call_first_member(&["len", "size", "length"], operands) {
-                None => (get_length(&receiver), "len"),
-                result => (result, name),
-            },
-            "str" if !matches!(receiver, Value::Object(_) | Value::Record(_)) => {
-                (Some(Value::from_text(&receiver.format_text(false))), name)
-            }
-            "str" => match self.call_first_member(&["to_string"], operands) {
-                None => (self.call_member(Kind::Operator, "Display", operands), "Display"),
-                result => (result, name),
-            },
-            "equals" if class == operands.values[1].get_class() && self.table.find_class(class).is_some() => {
-                match self.call_member(Kind::Operator, "PartialEq", operands) {
-                    None if is_unit_variant(&receiver) => {
-                        (Some(Value::Bool(are_equal(&receiver, &operands.values[1]))), name)
-                    }
-                    result => (result, "PartialEq"),
-                }
-            }
-            "equals" => (Some(Value::Bool(are_equal(&receiver, &operands.values[1]))), name),
-            _ => (None, operation),
-        };
-        result.unwrap_or_else(|| self.table.raise_not_found(missing_name, class))
+        let Operands { values, variable_indices } = operands;
+        if let Some(result) = run_value_operation(operation, values) {
+            return result;
+        }
+        let (owner, is_static) = (values[0].get_class(), matches!(values[0], Value::Class(_)));
+        let binding = self.table.bind_member(MemberRequest {
+            operation,
+            name,
+            argument_count: values.len() - 1,
+            owner,
+            is_static,
+        });
+        if operation == "equals" && (binding.is_err() || owner != values[1].get_class()) {
+            return Value::Bool(are_equal(&values[0], &values[1]));
+        }
+        let member = require_member(binding);
+        let first_index = 1 - member.count_receivers();
+        let shifted_indices: Vec<_> =
+            variable_indices.iter().filter_map(|index| index.checked_sub(first_index)).collect();
+        member.invoke_member(&mut values[first_index..], &shifted_indices)
     }
-
-    /// `None` if the first operand has no such member.
-    fn call_member(
-        &self,
-        kind: Kind,
-        name: &str,
-        Operands { values, variable_indices }: &mut Operands,
-    ) -> Option<Value> {
-        let has_receiver = !matches!(kind, Kind::Function | Kind::Constant);
-        if has_receiver && matches!(values[0], Value::Class(_)) {
-            return None;
-        }
-        let first_argument_index = usize::from(!has_receiver);
-        let member =
-            self.table.find_member(kind, Some(values[0].get_class()), name, values.len() - first_argument_index)?;
-        let mut shifted_indices = Vec::new();
-        for &index in variable_indices.iter().filter(|index| **index >= first_argument_index) {
-            shifted_indices.push(index - first_argument_index);
-        }
-        Some(member.invoke_member(&mut values[first_argument_index..], &shifted_indices))
-    }
-
-    /// Calls the first of `names` that is a method or an associated function of the first operand.
-    fn call_first_member(&self, names: &[&str], operands: &mut Operands) -> Option<Value> {
-        for name in names {
-            for kind in [Kind::Method, Kind::Function] {
-                if let Some(result) = self.call_member(kind, name, operands) {
-                    return Some(result);
-                }
-            }
-        }
-        None
-    }
-
-    /// A method, a getter, a field or a constant, in that order. A method that needs arguments comes last.
-    fn get_attribute(&self, name: &str, operands: &mut Operands) -> Option<Value> {
-        let method = self.table.find_member(Kind::Method, Some(operands.values[0].get_class()), name, 1);
-        let has_parameters = method.is_some_and(|method| method.parameter_count > 1);
-        let names = [name, &format!("get_{name}"), &format!("is_{name}")];
-        if let Some(result) = self.call_first_member(&names[usize::from(has_parameters)..], operands) {
-            return Some(result);
-        }
-        for kind in [Kind::Getter, Kind::Constant, Kind::Method] {
-            if let Some(result) = self.call_member(kind, name, operands) {
-                return Some(result);
-            }
-        }
-        None
-    }
-}
-
-/// Whether `value` is a variant without fields, which equals itself whether or not its enum derives `PartialEq`.
-fn is_unit_variant(value: &Value) -> bool {
-    matches!(resolve_object(value), Value::Record(record) if !record.variant.is_empty() && record.fields.is_empty())
 }
 
 /// Defers an object's destructor to the end of the scenario, since another value may still borrow from it.

@@ -1,10 +1,13 @@
-//! The members of a solution, and calling them by name.
+//! The members of a solution, and calling those that the grader chooses.
+
+use std::cell::RefCell;
 
 use crate::arguments::Arguments;
-use crate::event::{raise_not_found, raise_signature_mismatch};
+use crate::channel::send_query;
+use crate::event::{raise_event, raise_signature_mismatch};
 use crate::from_value::ARENA;
-use crate::to_value::reset_counters;
-use crate::value::{is_same_name, Value, LIST};
+use crate::to_value::{reset_counters, ToValue};
+use crate::value::{Value, LIST};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -40,18 +43,43 @@ pub trait Module {
     const MEMBERS: &'static [Member];
 }
 
-/// In order of preference.
-pub struct Table(pub Vec<&'static Member>);
+/// The chosen member, or the event that says why there is none.
+pub type Binding = Result<&'static Member, Value>;
+
+/// What a step needs.
+#[derive(Clone, Copy, PartialEq)]
+pub struct MemberRequest<'a> {
+    pub operation: &'a str,
+    pub name: &'a str,
+    pub argument_count: usize,
+    /// The receiver's type, or empty for the top level.
+    pub owner: &'static str,
+    /// Whether the receiver is the type itself.
+    pub is_static: bool,
+}
+
+pub struct Table {
+    /// In order of preference.
+    members: Vec<&'static Member>,
+    bindings: RefCell<Vec<(MemberRequest<'static>, Binding)>>,
+}
+
+pub fn require_member(binding: Binding) -> &'static Member {
+    binding.unwrap_or_else(|event| raise_event(event.items().to_vec()))
+}
 
 impl Member {
+    pub(crate) fn count_receivers(&self) -> usize {
+        usize::from(!matches!(self.kind, Kind::Class | Kind::Function | Kind::Constant))
+    }
+
     /// Afterwards, the values at `variable_indices` include the callee's changes to those arguments.
     pub(crate) fn invoke_member(&self, values: &mut [Value], variable_indices: &[usize]) -> Value {
         let call = match self.call {
             Ok(call) => call,
             Err(reason) => raise_signature_mismatch(&format!("`{}` cannot be called: {reason}", self.name)),
         };
-        let receiver_count = usize::from(!matches!(self.kind, Kind::Class | Kind::Function | Kind::Constant));
-        let mut arguments = Arguments::new(values, self.name, receiver_count, self.parameter_count);
+        let mut arguments = Arguments::new(values, self.name, self.count_receivers());
         let _leak_guard = if self.can_retain_arguments { Some(ArenaLeakGuard) } else { None };
         let result = call(&mut arguments);
         for (index, referent) in arguments.referents {
@@ -76,89 +104,75 @@ impl Drop for ArenaLeakGuard {
 }
 
 impl Table {
-    /// Prefers the member that takes `argument_count` arguments, and then the exact spelling. `None` is any owner.
-    pub fn find_member(
-        &self,
-        kind: Kind,
-        owner: Option<&str>,
-        name: &str,
-        argument_count: usize,
-    ) -> Option<&'static Member> {
-        let (mut best_member, mut best_rank) = (None, 0);
-        for is_exact in [true, false] {
-            for &member in &self.0 {
-                let is_candidate = member.kind == kind && owner.unwrap_or(member.owner) == member.owner;
-                if is_candidate && (member.name == name || !is_exact && is_same_name(member.name, name)) {
-                    let rank = 1 + u8::from(member.parameter_count == argument_count);
-                    if rank > best_rank {
-                        (best_member, best_rank) = (Some(member), rank);
-                    }
-                }
-            }
-            if best_rank == 2 {
-                break;
-            }
+    pub fn new(members: Vec<&'static Member>) -> Self {
+        Self { members, bindings: RefCell::new(Vec::new()) }
+    }
+
+    pub fn bind_global(&self, operation: &str, name: &str, argument_count: usize) -> Binding {
+        self.bind_member(MemberRequest { operation, name, argument_count, owner: "", is_static: true })
+    }
+
+    /// Rust has no overloads, so only the first attempt is made.
+    pub fn bind_member(&self, request: MemberRequest) -> Binding {
+        if let Some((_, binding)) = self.bindings.borrow().iter().find(|(other_request, _)| *other_request == request) {
+            return binding.clone();
         }
-        best_member
-    }
-
-    /// A free function, or else a function or method of `Solution`, or else one of any type if `is_target`.
-    pub fn find_function(&self, name: &str, is_target: bool) -> Option<&'static Member> {
-        let owners = [Some(""), Some("Solution"), None];
-        for &owner in &owners[..2 + usize::from(is_target)] {
-            for kind in [Kind::Function, Kind::Method] {
-                if let Some(member) = self.find_member(kind, owner, name, usize::MAX) {
-                    return Some(member);
-                }
-            }
+        let (mut candidates, mut descriptions) = (Vec::new(), Vec::new());
+        for &member in &self.members {
+            let Some((name, kind)) = self.classify_member(member, request) else { continue };
+            // A field is private outside its module, so an accessor comes first.
+            let visibility = if matches!(member.kind, Kind::Getter | Kind::Setter) { "internal" } else { "public" };
+            let parameter_count = (member.parameter_count - member.count_receivers()) as i64;
+            let mut description = [name, kind, if kind == "method" { member.owner } else { "" }, visibility]
+                .map(Value::from_text)
+                .to_vec();
+            description.push(Value::Int(if matches!(kind, "field" | "class") { -1 } else { parameter_count }));
+            candidates.push(member);
+            descriptions.push(Value::from_items(LIST, description));
         }
-        None
-    }
-
-    pub fn find_class(&self, name: &str) -> Option<&'static Member> {
-        self.find_member(Kind::Class, Some(""), name, usize::MAX)
-    }
-
-    /// `new_function`, or else `default_function` or the struct's literal.
-    pub fn construct_object(&self, class: &'static Member, values: &mut [Value], variable_indices: &[usize]) -> Value {
-        let find_function = |name| self.find_member(Kind::Function, Some(class.name), name, values.len());
-        let (new_function, default_function) =
-            (find_function("new"), find_function("default").filter(|_| values.is_empty()));
-        let constructor = match (new_function, default_function) {
-            (Some(new_function), Some(default_function)) if new_function.parameter_count > 0 => default_function,
-            (Some(constructor), _) | (_, Some(constructor)) => constructor,
-            _ if class.parameter_count == values.len() && class.call.is_ok() => class,
-            _ => self.raise_not_found("new", class.name),
+        let [operation, name, owner] = [request.operation, request.name, request.owner].map(Value::from_text);
+        let query =
+            vec![operation, name, request.argument_count.to_value(), owner, Value::from_items(LIST, descriptions)];
+        let answer = send_query("member", query);
+        let binding = match answer.items()[0].items().first().map(Value::items) {
+            Some([Value::Int(index), _]) => Ok(candidates[*index as usize]),
+            _ => Err(answer.items()[1].clone()),
         };
-        constructor.invoke_member(values, variable_indices)
+        let (operation, name) = (&*request.operation.to_owned().leak(), &*request.name.to_owned().leak());
+        let MemberRequest { argument_count, owner, is_static, .. } = request;
+        self.bindings
+            .borrow_mut()
+            .push((MemberRequest { operation, name, argument_count, owner, is_static }, binding.clone()));
+        binding
     }
 
-    /// A method is called on a new instance of its type.
-    pub fn call_function(&self, function: &Member, values: &mut Vec<Value>, variable_indices: &[usize]) -> Value {
-        if function.kind == Kind::Function {
-            return function.invoke_member(values, variable_indices);
-        }
-        let Some(class) = self.find_class(function.owner) else { self.raise_not_found("new", function.owner) };
-        values.insert(0, self.construct_object(class, &mut [], &[]));
-        let mut shifted_indices = variable_indices.to_vec();
-        shifted_indices.iter_mut().for_each(|index| *index += 1);
-        let result = function.invoke_member(values, &shifted_indices);
-        values.remove(0);
-        result
-    }
-
-    pub fn list_names(&self, owner: &str) -> Value {
-        let mut names = Vec::new();
-        for member in &self.0 {
-            let has_owner = member.owner == owner || owner.is_empty() && member.owner == "Solution";
-            if has_owner && !matches!(member.kind, Kind::Setter | Kind::Operator) {
-                names.push(Value::from_text(member.name));
+    /// The name and the kind under which `member` can answer `request`.
+    fn classify_member(&self, member: &Member, request: MemberRequest) -> Option<(&'static str, &'static str)> {
+        let (is_call, is_write) = (request.operation == "call", request.operation.starts_with("set_"));
+        let has_new = |class| self.members.iter().any(|other| other.owner == class && other.name == "new");
+        let kind = match member.kind {
+            Kind::Function if is_call && !member.owner.is_empty() && matches!(member.name, "new" | "default") => {
+                return Some((member.owner, "constructor"));
             }
-        }
-        Value::from_items(LIST, names)
+            Kind::Class if is_call => {
+                let takes_fields = member.parameter_count == request.argument_count && member.call.is_ok();
+                return (takes_fields && !has_new(member.name)).then_some((member.name, "constructor"));
+            }
+            Kind::Function | Kind::Method if request.owner.is_empty() && request.operation != "get" => "method",
+            _ if member.owner != request.owner || request.is_static && member.count_receivers() > 0 => return None,
+            Kind::Class => "class",
+            Kind::Function | Kind::Method if request.operation != "get" => "method",
+            Kind::Operator if request.name.is_empty() => "method",
+            Kind::Constant | Kind::Getter if !is_write => "field",
+            Kind::Setter if is_write => "field",
+            _ => return None,
+        };
+        Some((member.name, kind))
     }
 
-    pub fn raise_not_found(&self, name: &str, owner: &str) -> ! {
-        raise_not_found(name, owner, self.list_names(owner))
+    /// The top-level names, for a message about one that is missing.
+    pub fn list_names(&self) -> Value {
+        let members = self.members.iter().filter(|member| matches!(member.owner, "" | "Solution"));
+        Value::from_items(LIST, members.map(|member| Value::from_text(member.name)).collect())
     }
 }

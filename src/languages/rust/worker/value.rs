@@ -153,14 +153,6 @@ impl Value {
     }
 }
 
-/// Whether two names are equal in any case style.
-pub fn is_same_name(left: &str, right: &str) -> bool {
-    fn normalize_name(name: &str) -> String {
-        name.to_lowercase().replace(['_', '-', ' '], "")
-    }
-    left == right || normalize_name(left) == normalize_name(right)
-}
-
 /// `type_name` without module paths.
 pub fn shorten_type_name(type_name: &str) -> String {
     let (mut short_name, mut word_start) = (String::new(), 0);
