@@ -45,6 +45,11 @@ impl Conversion {
         self.warnings.push(format!("skipped `{name}`: {reason}"));
     }
 
+    /// Applies to the katas that are added afterwards.
+    pub fn set_support_files(&mut self, files: BTreeMap<String, Vec<u8>>) {
+        self.support_files = files;
+    }
+
     /// The path of a support file, relative to the case files. The directory is named after the input.
     fn get_support_path(&self, path: &str) -> String {
         format!("{}/{path}", self.input_path.file_stem().unwrap_or_default().to_string_lossy())

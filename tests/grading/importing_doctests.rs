@@ -11,7 +11,7 @@ const FUNCTIONS: &[(&str, &str, &[&str])] = &[
             "return [x, x] if x else []",
             "return (x, x) if x else []",
             "return (y for y in [x, x] if y)",
-            "return [x, x + 1] if x else []",
+            "return [x / 1, x / 1] if x else []",
             "print('debug'); return [x, x] if x else []",
         ],
     ),
@@ -94,9 +94,7 @@ fn imported_katas_give_the_verdicts_of_doctest() {
         .for_each(|index| _ = course.write_file(&format!("solutions/{index}/lab.py"), build_variant(index)));
     let run = course.run_kata(&["import", "doctest", "lab.py"]);
     assert_eq!((run.status, &run.stderr[..]), (0, ""));
-    for (index, (path, text)) in (0..VARIANT_COUNT).flat_map(|index| HELPER_FILES.map(|file| (index, file))) {
-        course.write_file(&format!("solutions/{index}/{path}"), text);
-    }
+    assert_contains(&run.stdout, "cases/lab/units/table.py: support");
     assert_contains(&course.read_file("cases/pair.yaml"), "returns: list[int]");
 
     let results = course.run_grade(&[]);

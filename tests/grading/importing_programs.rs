@@ -38,6 +38,33 @@ fn a_package_that_is_not_judged_by_comparison_is_refused() {
 }
 
 #[test]
+fn a_package_compares_output_as_its_validator_does() {
+    let course = Course::with_files(&[
+        ("p/data/sample/1.in", "1"),
+        ("p/data/sample/1.ans", "Yes 0.333333\n"),
+        ("p/data/sample/1.out", "an illustration\n"),
+        ("p/data/secret/1.in", "2"),
+        ("p/data/secret/1.ans", "Yes 0.333333\n"),
+        ("p/data/invalid_output/1.in", "3"),
+        ("p/data/invalid_output/1.ans", "No"),
+    ]);
+    let programs =
+        ["print('Yes 0.333333')", "print('YES 0.333333')", "print(' Yes\\n0.333333')", "print('Yes', 1 / 3)", "pass"];
+    for (problem, expected) in [
+        ("name: Thirds", [true, true, true, false, false]),
+        ("validator_flags: case_sensitive", [true, false, true, false, false]),
+        ("validator_flags: space_change_sensitive", [true, true, false, false, false]),
+        ("validator_flags: float_tolerance 1e-6\nlimits: {memory: 1024}", [true, true, true, true, false]),
+        ("validator_flags: float_relative_tolerance 5e-7", [true, true, true, false, false]),
+    ] {
+        course.write_file("p/problem.yaml", problem);
+        assert_eq!(import_and_grade(&course, &["p"], &programs), expected.map(|passes| [passes; 2]), "{problem}");
+    }
+    course.write_file("p/data/secret/test_group.yaml", "output_validator_args: [float_absolute_tolerance, 0.001]");
+    assert_eq!(import_and_grade(&course, &["p"], &programs)[3], [false, true]);
+}
+
+#[test]
 fn any_line_ends_are_imported() {
     let course = Course::new();
     for (index, line_end) in ["\r", "\r\n", "\r\r\n", "\n"].iter().enumerate() {

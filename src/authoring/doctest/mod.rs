@@ -69,6 +69,7 @@ pub fn import_doctest(file: &Path) -> Result<Conversion> {
     let helper_files = collect_helper_files(file, sources)?;
     let may_print = |bytes: &Vec<u8>| OUTPUT_NAMES.iter().any(|name| decode_text(bytes).contains(name));
     importer.is_analysis_complete &= !helper_files.values().any(may_print);
+    importer.conversion.set_support_files(helper_files);
     importer.convert_module();
     Ok(importer.conversion)
 }

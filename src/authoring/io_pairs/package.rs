@@ -74,7 +74,7 @@ impl Package {
                 break;
             }
         }
-        let (mut absolute, mut relative) = (None, None);
+        let (mut ignores_case, mut ignores_whitespace, mut absolute, mut relative) = (true, true, None, None);
         let mut words = flags.iter();
         while let Some(flag) = words.next() {
             let to_error = || Error::Authoring {
@@ -83,7 +83,8 @@ impl Package {
             };
             let mut read_tolerance = || words.next().and_then(|word| word.parse::<f64>().ok()).ok_or_else(to_error);
             match flag.as_str() {
-                "case_sensitive" | "space_change_sensitive" => {}
+                "case_sensitive" => ignores_case = false,
+                "space_change_sensitive" => ignores_whitespace = false,
                 "float_absolute_tolerance" => absolute = Some(read_tolerance()?),
                 "float_relative_tolerance" => relative = Some(read_tolerance()?),
                 "float_tolerance" => (absolute, relative) = [Some(read_tolerance()?); 2].into(),
@@ -94,6 +95,8 @@ impl Package {
         let tolerance: Vec<_> =
             tolerances.filter_map(|(key, distance)| Some((key.into(), Value::Float(distance?)))).collect();
         Ok(Mapping::default()
+            .with_flag("ignore_whitespace", ignores_whitespace)
+            .with_flag("ignore_case", ignores_case)
             .with_optional("tolerance", (!tolerance.is_empty()).then_some(Yaml::Value(Value::Map(tolerance)))))
     }
 }

@@ -9,6 +9,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::moodle::{UNCONFIRMED_IDS_NOTE, list_moodle_directories};
+use super::uploads::list_uploads;
 use crate::course::Roster;
 use crate::languages;
 use crate::report::gradebook::Gradebook;
@@ -110,13 +111,6 @@ impl EntryFormat<'_> {
             Self::Comments { extension, source } => (format_as_comments(text, extension) + "\n" + source).into(),
         })
     }
-}
-
-/// The names under which the platform accepts feedback for `student`, each with its path in the submission.
-pub(super) fn list_uploads(student: &StudentResult) -> impl Iterator<Item = (&String, &String)> {
-    let entries = student.download.iter().flat_map(|download| &download.entries);
-    // Stored results may have been edited, so a name is checked to be one path component.
-    entries.filter(|(name, _)| !name.contains(['/', '\\']) && !name.starts_with('.'))
 }
 
 fn add_entry(writer: &mut ZipWriter<Cursor<Vec<u8>>>, name: &str, bytes: &[u8]) -> io::Result<()> {

@@ -4,6 +4,7 @@ mod archive;
 mod moodle;
 mod outline;
 mod text;
+mod uploads;
 mod view;
 
 pub use archive::{FeedbackArchive, RenderedFeedback};

@@ -1,7 +1,7 @@
 //! The directories of a Moodle feedback archive. Moodle delivers a directory to the participant whose id is in its
 //! name, and the number in a team's directory is a group's id, which may equal any participant's.
 
-use super::archive::list_uploads;
+use super::uploads::list_uploads;
 use crate::course::Roster;
 use crate::report::gradebook::{Participant, normalize_group_name};
 use crate::results::{Results, StudentResult};
