@@ -14,7 +14,7 @@ mod starter;
 mod yaml_writer;
 
 pub use check::check_course;
-pub use doctest::import_doctest;
+pub use doctest::{import_doctest, import_otter};
 pub use exercism::import_exercism;
 pub use init::init_course;
 pub use io_pairs::{Reference, import_io_pairs};

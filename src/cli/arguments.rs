@@ -119,6 +119,14 @@ pub enum Import {
         #[command(flatten)]
         output: ImportOutput,
     },
+    /// From an otter-grader assignment: one kata for each question
+    #[command(after_help = "Example:\n  kata import otter lab.ipynb --out cases")]
+    Otter {
+        /// The notebook, a directory of tests, or one test file
+        path: PathBuf,
+        #[command(flatten)]
+        output: ImportOutput,
+    },
     /// From a Python file: one kata for each function or class that has doctests
     #[command(after_help = "Example:\n  kata import doctest lab.py --out cases")]
     Doctest {

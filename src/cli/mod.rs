@@ -74,6 +74,7 @@ fn dispatch_command(command: Command) -> Result<ExitCode> {
                         reference.as_deref().map(|path| authoring::Reference { path, is_sandboxed: !no_sandbox });
                     (authoring::import_io_pairs(&directory, reference)?, output)
                 }
+                Import::Otter { path, output } => (authoring::import_otter(&path)?, output),
                 Import::Doctest { file, output } => (authoring::import_doctest(&file)?, output),
             };
             write_warnings(&conversion.warnings);

@@ -19,6 +19,9 @@ pub enum AuthoringError {
     /// The JSON does not have Exercism's structure.
     #[error("invalid Exercism canonical data: {0}")]
     InvalidJson(#[from] serde_json::Error),
+    /// A notebook is not JSON.
+    #[error("invalid notebook: {0}")]
+    InvalidNotebook(serde_json::Error),
     /// A case of Exercism's is incomplete.
     #[error("invalid Exercism canonical data: the case `{0}` lacks `property` or `expected`")]
     IncompleteCase(String),

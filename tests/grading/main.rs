@@ -17,6 +17,7 @@ mod fairness;
 mod hidden_data;
 mod importing;
 mod importing_doctests;
+mod importing_otter;
 mod importing_programs;
 mod kit;
 mod loading;

@@ -4,6 +4,7 @@ mod calls;
 mod examples;
 mod helpers;
 mod module;
+mod otter;
 mod steps;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ use self::calls::{convert_calls, read_call_arguments};
 use self::examples::{Example, Options, decode_string, find_docstring, split_examples};
 use self::helpers::collect_helper_files;
 use self::module::{Module, OUTPUT_NAMES, parse_python, read_python_file};
+pub use self::otter::import_otter;
 use self::steps::{build_setup, build_step, list_free_names};
 use super::import::{Conversion, parse_case_file};
 use super::yaml_writer::Mapping;

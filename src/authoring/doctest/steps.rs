@@ -90,23 +90,43 @@ pub fn list_free_names<'a>(examples: impl IntoIterator<Item = &'a Example>) -> B
         let (bound_indices, mut defined_names): (Vec<_>, Vec<_>) = (globals.filter(|(_, node)| node.scope().is_none()))
             .map(|(definition, _)| (definition.name_node_index, definition.name.clone()))
             .unzip();
+        let nodes = || source.parse().into_iter().flat_map(|tree| tree.root().descendants());
+        let local_names: BTreeSet<_> = nodes().filter(|node| is_local_binding(*node)).map(Node::text).collect();
         let is_read = |token: &Node| {
             token.kind() == "identifier"
                 && !matches!(token.field_name(), "attribute" | "name" | "alias")
                 && token.parent_kind() != "dotted_name"
                 && !bound_indices.contains(&token.index())
+                && !local_names.contains(token.text())
                 && !bound_names.contains(token.text())
         };
-        let tokens = source.parse().into_iter().flat_map(|tree| tree.root().descendants());
-        free_names.extend(tokens.filter(is_read).map(|token| token.text().to_owned()));
+        free_names.extend(nodes().filter(is_read).map(|token| token.text().to_owned()));
         for import in &outline.imports {
             if let ImportBinding::Name(name) = &import.binding {
                 defined_names.push(name.clone());
             }
         }
-        bound_names.extend(defined_names);
+        // A loop's variable outlives its example.
+        let loop_names = nodes().filter(|node| node.scope().is_none() && is_local_binding(*node));
+        bound_names.extend(defined_names.into_iter().chain(loop_names.map(|node| node.text().to_owned())));
     }
     free_names
+}
+
+/// Whether `node` is a parameter, a variable of a loop or a `with`, or a variable that a function assigns.
+fn is_local_binding(node: Node) -> bool {
+    let is_pattern = |node: &Node| {
+        matches!(node.kind(), "pattern_list" | "tuple_pattern" | "list_splat_pattern" | "dictionary_splat_pattern")
+    };
+    let target = node.ancestors().take_while(is_pattern).last().unwrap_or(node);
+    node.kind() == "identifier"
+        && match target.parent_kind() {
+            "parameters" | "lambda_parameters" | "typed_parameter" | "as_pattern_target" => true,
+            "default_parameter" | "typed_default_parameter" | "named_expression" => target.field_name() == "name",
+            "for_statement" | "for_in_clause" => target.field_name() == "left",
+            "assignment" => target.field_name() == "left" && target.scope().is_some(),
+            _ => false,
+        }
 }
 
 /// The kata's `setup`. The examples see the imports of `module`, which a student's file need not have.
