@@ -78,7 +78,8 @@ pub fn run_tests(
             );
         }
     }
-    if trials.jobs.is_empty() && empty_filter_policy == EmptyFilterPolicy::Error && !arguments.list {
+    let has_no_selected_test = trials.trials.iter().all(|trial| arguments.is_filtered_out(trial));
+    if has_no_selected_test && empty_filter_policy == EmptyFilterPolicy::Error && !arguments.list {
         return Err(Error::NoTestSelected);
     }
     exit_quietly_on_broken_pipe();
@@ -120,6 +121,11 @@ impl TrialSet {
                 selected_cases.push(suite_case_index);
             }
             self.trials.push(trial);
+        }
+        for (_, case) in &kata.manual_cases {
+            let ignore_case = || Ok(Completion::ignored_with("the teacher scores this case"));
+            self.trials
+                .push(Trial::ignorable_test([prefix, &case.test_name].concat(), ignore_case).with_ignored_flag(true));
         }
         if !selected_cases.is_empty() {
             self.jobs.push(Job {

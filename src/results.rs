@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 /// The version of the `results.json` format.
@@ -116,6 +117,8 @@ pub struct StudentResult {
     pub name: Option<String>,
     /// Whether the work was late, where the learning platform or `course.yaml` says.
     pub late: Option<bool>,
+    /// The number of days begun after the due date, where the work is late and that is known.
+    pub days_late: Option<u32>,
     /// The final score; `None` when it depends on something ungraded.
     pub score: Option<Points>,
     /// The sum of the maximums of the katas that count.
@@ -149,6 +152,9 @@ pub struct Download {
     /// Whether the download or Moodle's worksheet flags the work as late.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub late: Option<bool>,
+    /// When the work was submitted, as `2026-03-02T14:05:09` in the platform's time zone, where the platform says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted_at: Option<DateTime>,
     /// The `Status` in Moodle's worksheet, if it is a draft or late.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
@@ -168,7 +174,7 @@ pub struct KataResult {
     pub language: Option<String>,
     /// `None` when it depends on something ungraded.
     pub score: Option<Points>,
-    /// The sum of the cases' maximum scores.
+    /// The sum of the cases' maximum scores, apart from those of bonus cases.
     pub max_score: Points,
     /// The sum of the cases' scores, where `adjustments` is not empty and no case is ungraded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -179,7 +185,7 @@ pub struct KataResult {
     /// The teacher's comment, from `course.yaml`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
-    /// Why no case could run. Every case then has the same verdict, and this text's first line as its message.
+    /// Why no case could run. Every automatic case then has the same verdict, and this text's first line as its message.
     /// Not for students when that verdict is `ungraded`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
@@ -260,6 +266,8 @@ pub enum AdjustmentKind {
     CountBest,
     /// `late_penalty` applied.
     LatePenalty,
+    /// `late_penalty` cannot be computed, because the time of submission or the due date is unknown.
+    UnknownLateness,
 }
 
 /// The result of one case.
@@ -278,6 +286,15 @@ pub struct CaseResult {
     /// Whether the kata scores 0 unless this case passes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub required: bool,
+    /// Whether its points add to the score and not to the maximum.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bonus: bool,
+    /// Whether the teacher scores it. It is `ungraded` until then, and a `wrong_answer` below `max_score`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
+    /// The teacher's comment on a manual case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<Arc<str>>,
     /// The call, the diff and what was printed, as plain lines. Not for students when hidden or ungraded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<Arc<str>>,
@@ -300,7 +317,7 @@ pub struct CaseResult {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// The only verdict that earns points.
+    /// The only verdict that earns points, except in a manual case.
     Pass,
     /// Another value, or no error where one was expected.
     WrongAnswer,
@@ -387,7 +404,7 @@ impl Results {
     /// Whether any work is `ungraded` and has no override.
     pub fn has_ungraded(&self) -> bool {
         let mut students = self.students.iter().filter(|student| !student.is_overridden());
-        students.any(|student| student.katas.iter().any(|kata| kata.score.is_none()))
+        students.any(|student| student.score.is_none() || student.katas.iter().any(|kata| kata.score.is_none()))
     }
 
     /// Whether the run covered every student, if not every kata.
@@ -411,6 +428,11 @@ impl StudentResult {
         })
     }
 
+    /// Whether the score of `kata` waits for that of its manual case `case`.
+    pub(crate) fn is_unmarked(&self, kata: &KataResult, case: &CaseResult) -> bool {
+        case.manual && case.score.is_none() && kata.score.is_none() && !self.is_overridden()
+    }
+
     /// Whether `course.yaml` sets the total.
     pub fn is_overridden(&self) -> bool {
         self.adjustments.iter().any(|adjustment| adjustment.kind == AdjustmentKind::Override)
@@ -418,6 +440,26 @@ impl StudentResult {
 }
 
 impl KataResult {
+    /// The cases that the grader judges.
+    pub(crate) fn list_automatic_cases(&self) -> impl Iterator<Item = &CaseResult> + Clone {
+        self.cases.iter().filter(|case| !case.manual)
+    }
+
+    /// Whether the grader left any of its cases ungraded.
+    pub(crate) fn has_ungraded_automatic_case(&self) -> bool {
+        self.list_automatic_cases().any(|case| case.verdict == Verdict::Ungraded)
+    }
+
+    /// Whether every case is a bonus.
+    pub(crate) fn is_bonus(&self) -> bool {
+        self.cases.iter().all(|case| case.bonus)
+    }
+
+    /// The score for passing every case, bonus cases included.
+    pub(crate) fn sum_attainable_points(&self) -> Points {
+        self.cases.iter().map(|case| case.max_score).sum()
+    }
+
     /// Whether `course.yaml` sets the score.
     pub fn is_overridden(&self) -> bool {
         self.adjustments.iter().any(|adjustment| adjustment.kind == AdjustmentKind::Override)

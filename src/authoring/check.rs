@@ -5,7 +5,7 @@ mod baseline;
 use self::baseline::list_baselines;
 use crate::course::{Course, KnownNames};
 use crate::error::{Error, Result};
-use crate::evaluate::{Detail, Grader, GraderConfig, SuiteEvaluation, SuiteGrader};
+use crate::evaluate::{Detail, Grader, GraderConfig, SuiteEvaluation, SuiteGrader, validate_manual_scores};
 use crate::execute::ExecutionContext;
 use crate::oracle::{HelperError, OracleError};
 use crate::results::{Points, Verdict};
@@ -33,12 +33,13 @@ struct SolutionCheck {
 pub fn check_course(course: &Course, kata_names: &[String], is_sandboxed: bool) -> Result<CheckReport> {
     let files = course.list_case_files()?;
     let katas = files.keys().map(String::as_str).collect();
-    course.resolve_policy(&KnownNames {
+    let policy = course.resolve_policy(&KnownNames {
         katas,
         has_every_kata: course.cases_path.is_dir(),
         ..KnownNames::default()
     })?;
     let (suites, problems) = suite::try_load_suites(&suite::select_case_files(files, kata_names)?);
+    validate_manual_scores(&policy, &suites)?;
     let config = GraderConfig::for_teacher(course, is_sandboxed);
     let grader = Grader::new(suites, config)?;
     let mut report = CheckReport {
@@ -56,8 +57,10 @@ impl CheckReport {
         let evaluate_file = |file| {
             suite_grader.evaluate_helper(context, file, &suite_grader.plan.list_case_indices(), Detail::Messages)
         };
-        let points: Points = suite.cases.iter().map(|case| case.points).sum();
-        self.text += &format!("{}: {}, worth {points}\n", suite.name, format_count(suite.cases.len(), "case"));
+        self.text += &format!("{}: {}\n", suite.name, describe_cases(suite));
+        if suite.cases.is_empty() {
+            return;
+        }
         match &suite.reference {
             Some(file) => self.add_solution_check(
                 &format!("reference {}", file.declared_path),
@@ -104,6 +107,16 @@ impl CheckReport {
             text.replace('\n', "\n         ")
         );
     }
+}
+
+/// How many cases `suite` has, and their points.
+fn describe_cases(suite: &Suite) -> String {
+    let cases = suite.cases.iter().chain(suite.manual_cases.iter().map(|(_, case)| case));
+    let (bonus_cases, other_cases): (Vec<_>, Vec<_>) = cases.partition(|case| case.is_bonus);
+    let [points, bonus_points] =
+        [&other_cases, &bonus_cases].map(|cases| cases.iter().map(|case| case.points).sum::<Points>());
+    let bonus = if bonus_cases.is_empty() { String::new() } else { format!(" and a bonus of {bonus_points}") };
+    format!("{}, worth {points}{bonus}", format_count(bonus_cases.len() + other_cases.len(), "case"))
 }
 
 fn check_reference(suite: &Suite, evaluation: &SuiteEvaluation) -> SolutionCheck {

@@ -9,7 +9,7 @@ use super::case_writer::{
     CaseExportError, serialize_header, serialize_matcher, serialize_number, serialize_rule, serialize_steps,
     serialize_strings,
 };
-use super::import::parse_case_file;
+use super::import::{parse_case_file, write_file};
 use super::kit_starters::build_starters;
 use super::yaml_writer::{Mapping, Yaml};
 use crate::course::Course;
@@ -49,6 +49,10 @@ pub fn export_kit(
     let (mut file_listing, mut katas) = (String::new(), Vec::new());
     for helpers in grader.suite_graders.iter().map(|suite_grader| &suite_grader.plan.helpers) {
         let suite = &helpers.suite;
+        if suite.cases.is_empty() {
+            warnings.push(format!("skipped `{}`: the kata has only manual cases", suite.name));
+            continue;
+        }
         if !suite.accepts_language(language) {
             warnings.push(format!("skipped `{}`: the kata does not accept {}", suite.name, language.get_name()));
             continue;
@@ -80,10 +84,6 @@ pub fn export_kit(
     }
     copy_directory(staging_directory.path(), directory)?;
     Ok(file_listing)
-}
-
-fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, bytes)).with_path(path)
 }
 
 fn copy_directory(source_directory: &Path, target_directory: &Path) -> Result<()> {
@@ -139,6 +139,7 @@ fn export_suite(
                 .with_optional("time_limit", case.time_limit.map(|limit| serialize_number(limit.as_secs_f64())))
                 .with_optional("points", (points_per_scenario != 1.0).then(|| serialize_number(points_per_scenario)))
                 .with_flag("required", case.is_required)
+                .with_flag("bonus", case.is_bonus)
                 .with_optional_text("hint", case.hint.as_deref());
             cases.push(mapping);
         }

@@ -57,6 +57,7 @@ fn copy_interface(suite: &Suite, symbols: &Arc<[Symbol]>) -> Suite {
         mistakes: Vec::new(),
         copied_files: Vec::new(),
         cases: Vec::new(),
+        manual_cases: Vec::new(),
     }
 }
 

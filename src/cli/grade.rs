@@ -83,14 +83,19 @@ fn resolve_policy(course: &Course, results: &Results) -> Result<Policy> {
     let case_files = course.list_case_files().unwrap_or_default();
     let katas: BTreeSet<_> =
         results.katas.iter().map(|kata| &kata.name).chain(case_files.keys()).map(String::as_str).collect();
-    course.resolve_policy(&KnownNames {
+    let policy = course.resolve_policy(&KnownNames {
         students: submitters.map(|student| (student.id.as_str(), student.get_download_name())).collect(),
         has_every_student: results.has_every_student(),
         katas: katas.into_iter().collect(),
         has_every_kata: !course.cases_path.is_file()
             && (!case_files.is_empty() || results.partial.as_ref().is_none_or(|partial| partial.katas.is_empty())),
         submissions: &[],
-    })
+    })?;
+    for kata in results.students.iter().take(1).flat_map(|student| &student.katas) {
+        let manual_cases = kata.cases.iter().filter(|case| case.manual).map(|case| (&*case.name, case.max_score));
+        policy.manual_scores.validate_cases(&kata.kata, manual_cases)?;
+    }
+    Ok(policy)
 }
 
 fn write_reports(prepared_outputs: PreparedOutputs, results: &Results, policy: &Policy) -> Result<ExitCode> {

@@ -5,14 +5,14 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::matching::{MatchResult, match_ids};
+use super::manual::{ManualRow, ManualScores, read_manual_rows};
+use super::names::{KnownNames, NameResolver, find_unique_name};
 use super::policy::{KataPolicy, Policy, StudentPolicy};
 use super::read::{Document, KataEntry, Spanned, parse_document};
 use super::roster::Roster;
 use crate::error::{Error, Result, WithPath};
 use crate::submissions::{ExcludedPaths, Student};
 use crate::suite::{KataDefaults, Problem};
-use crate::text::{normalize_name, suggest_name};
 
 const FILE_NAMES: [&str; 2] = ["course.yaml", "course.yml"];
 const MAX_FILE_MIB: u64 = 16;
@@ -24,20 +24,8 @@ pub struct CourseFile {
     document: Document,
     roster: Option<Roster>,
     roster_path: Option<PathBuf>,
-}
-
-/// The names that `course.yaml` may use.
-#[derive(Debug, Default)]
-pub struct KnownNames<'a> {
-    /// Each student's id, and the name that the download gives.
-    pub students: Vec<(&'a str, Option<&'a str>)>,
-    /// Whether an id outside `students` and the roster is an error.
-    pub has_every_student: bool,
-    pub katas: Vec<&'a str>,
-    /// Whether a name outside `katas` is an error.
-    pub has_every_kata: bool,
-    /// Where given, each `file` is checked against its student's submission.
-    pub submissions: &'a [Student],
+    manual_rows: Vec<ManualRow>,
+    manual_scores_path: Option<PathBuf>,
 }
 
 impl CourseFile {
@@ -61,8 +49,15 @@ impl CourseFile {
             .and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes))
             .with_path(&path)?;
         let (source, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
-        let mut file =
-            Self { path, source: source.into_owned(), document: Document::default(), roster: None, roster_path: None };
+        let mut file = Self {
+            path,
+            source: source.into_owned(),
+            document: Document::default(),
+            roster: None,
+            roster_path: None,
+            manual_rows: Vec::new(),
+            manual_scores_path: None,
+        };
         if bytes.len() as u64 > MAX_FILE_MIB << 20 {
             return Err(file.build_error(0, format!("the course file exceeds the size limit of {MAX_FILE_MIB} MiB")));
         }
@@ -70,15 +65,22 @@ impl CourseFile {
             return Err(file.build_error(offset, "invalid UTF-8; save the file with the UTF-8 encoding".to_owned()));
         }
         file.document = parse_document(&file.source).map_err(|problem| file.convert_problem(&problem))?;
-        if let Some(Spanned { value, offset }) = &file.document.roster {
-            let roster_path = file.path.with_file_name("").join(value.replace('\\', "/"));
-            if !roster_path.is_file() {
-                return Err(file.build_error(*offset, format!("file not found: {}", roster_path.display())));
-            }
-            file.roster = Some(Roster::from_path(&roster_path)?);
-            file.roster_path = Some(roster_path);
-        }
+        file.roster_path = file.document.roster.as_ref().map(|path| file.locate_file(path)).transpose()?;
+        file.roster = file.roster_path.as_deref().map(Roster::from_path).transpose()?;
+        file.manual_scores_path =
+            file.document.manual_scores.as_ref().map(|path| file.locate_file(path)).transpose()?;
+        file.manual_rows = file.manual_scores_path.as_deref().map(read_manual_rows).transpose()?.unwrap_or_default();
         Ok(file)
+    }
+
+    /// The path of a file that the course file names.
+    fn locate_file(&self, Spanned { value, offset }: &Spanned<String>) -> Result<PathBuf> {
+        let path = self.path.with_file_name("").join(value.replace('\\', "/"));
+        if path.is_file() {
+            Ok(path)
+        } else {
+            Err(self.build_error(*offset, format!("file not found: {}", path.display())))
+        }
     }
 
     pub fn to_defaults(&self) -> Option<KataDefaults> {
@@ -87,61 +89,36 @@ impl CourseFile {
 
     /// The files that student code must not read.
     pub fn list_private_paths(&self) -> Vec<PathBuf> {
-        [&self.path].into_iter().chain(&self.roster_path).cloned().collect()
+        [&self.path].into_iter().chain(&self.roster_path).chain(&self.manual_scores_path).cloned().collect()
     }
 
     /// The policy, keyed by the class's own ids and kata names.
     pub fn resolve_policy(&self, known_names: &KnownNames) -> Result<Policy> {
         let mut students = BTreeMap::new();
-        for (entry, id) in self.document.students.iter().zip(self.resolve_ids(known_names)?) {
+        let resolver = NameResolver::new(known_names, self.roster.as_ref());
+        for entry in &self.document.students {
+            let id =
+                resolver.resolve_id(&entry.id.value).map_err(|message| self.build_error(entry.id.offset, message))?;
             let submission = known_names.submissions.iter().find(|student| student.id == id && !student.is_absent);
-            let katas = self.resolve_katas(&entry.katas, known_names, submission)?;
+            let katas = self.resolve_katas(&entry.katas, &resolver, submission)?;
             if students.insert(id.clone(), StudentPolicy { katas, ..entry.policy.clone() }).is_some() {
                 return Err(
                     self.build_error(entry.id.offset, format!("duplicate key: student `{id}` already has an entry"))
                 );
             }
         }
-        let Document { best_kata_count, late_penalty, .. } = self.document;
-        Ok(Policy { best_kata_count, late_penalty, roster: self.roster.clone(), students })
-    }
-
-    /// For each student entry: the id of its submission, or else its id in the roster.
-    fn resolve_ids(&self, known_names: &KnownNames) -> Result<Vec<String>> {
-        // Maps each alias to its student id.
-        let mut aliases: BTreeMap<&str, &str> = known_names.students.iter().map(|(id, _)| (*id, *id)).collect();
-        if let Some(roster) = &self.roster {
-            let matches = roster.match_students(&known_names.students);
-            for (index, entry) in roster.entries.iter().enumerate() {
-                let student = matches.iter().position(|student_match| *student_match == MatchResult::Unique(index));
-                let id = student.map_or(entry.id.as_str(), |student| known_names.students[student].0);
-                for alias in [&entry.id].into_iter().chain(&entry.login) {
-                    aliases.entry(alias).or_insert(id);
-                }
-            }
-        }
-        let (alias_names, ids): (Vec<_>, Vec<_>) = aliases.into_iter().unzip();
-        let resolve_id = |Spanned { value, offset }: &Spanned<String>| match match_ids(&[value], &alias_names)[0] {
-            // With a subset of the students, a normalized match may shadow an exact match outside the subset.
-            MatchResult::Unique(index) if known_names.has_every_student || alias_names[index] == value => {
-                Ok(ids[index].to_owned())
-            }
-            _ if !known_names.has_every_student => Ok(value.clone()),
-            MatchResult::Ambiguous => {
-                Err(self.build_error(*offset, format!("several students match `{value}`; write the id exactly")))
-            }
-            _ => {
-                let suggestion = suggest_name(value, alias_names.iter().copied());
-                Err(self.build_error(*offset, format!("unknown student `{value}`{suggestion}")))
-            }
-        };
-        self.document.students.iter().map(|entry| resolve_id(&entry.id)).collect()
+        let resolve_names =
+            |row: &ManualRow| Ok((resolver.resolve_id(&row.student)?, resolver.resolve_kata(&row.kata)?));
+        let manual_scores_path = self.manual_scores_path.as_deref().unwrap_or(&self.path);
+        let manual_scores = ManualScores::from_rows(manual_scores_path, &self.manual_rows, resolve_names)?;
+        let Document { best_kata_count, late_penalty, due, .. } = self.document;
+        Ok(Policy { best_kata_count, late_penalty, due, manual_scores, roster: self.roster.clone(), students })
     }
 
     fn resolve_katas(
         &self,
         entries: &[KataEntry],
-        known_names: &KnownNames,
+        resolver: &NameResolver,
         submission: Option<&Student>,
     ) -> Result<BTreeMap<String, KataPolicy>> {
         // An unreadable submission is reported as ungraded when it is graded.
@@ -150,15 +127,7 @@ impl CourseFile {
         let paths: Option<Vec<_>> = files.as_ref().map(|files| files.files.iter().map(|file| &*file.path).collect());
         let mut katas = BTreeMap::new();
         for KataEntry { name: Spanned { value: declared_name, offset }, policy, file_offset } in entries {
-            let is_similar = |name: &str| normalize_name(name) == normalize_name(declared_name);
-            let name = match find_unique_name(&known_names.katas, declared_name, is_similar) {
-                Some(name) => name,
-                None if !known_names.has_every_kata => declared_name,
-                None => {
-                    let suggestion = suggest_name(declared_name, known_names.katas.iter().copied());
-                    return Err(self.build_error(*offset, format!("unknown kata `{declared_name}`{suggestion}")));
-                }
-            };
+            let name = resolver.resolve_kata(declared_name).map_err(|message| self.build_error(*offset, message))?;
             let mut policy = policy.clone();
             if let (Some(file), Some(paths)) = (&mut policy.file, &paths) {
                 let path = find_unique_name(paths, file, |path| path.to_lowercase() == file.to_lowercase());
@@ -166,7 +135,7 @@ impl CourseFile {
                     || format!("the student's submission has no file `{file}`; its files are {}", paths.join(", "));
                 *file = path.ok_or_else(|| self.build_error(*file_offset, format_message()))?.to_owned();
             }
-            if katas.insert(name.to_owned(), policy).is_some() {
+            if katas.insert(name.clone(), policy).is_some() {
                 return Err(self.build_error(*offset, format!("duplicate key: kata `{name}` already has an entry")));
             }
         }
@@ -180,10 +149,4 @@ impl CourseFile {
     fn convert_problem(&self, problem: &Problem) -> Error {
         Error::CourseFile { path: self.path.clone(), diagnostic: problem.render_snippet(&self.path, &self.source) }
     }
-}
-
-/// The candidate that equals `name`, or else the only one that `is_similar`.
-fn find_unique_name<'a>(candidates: &[&'a str], name: &str, is_similar: impl Fn(&str) -> bool) -> Option<&'a str> {
-    let similar_candidates: Vec<_> = candidates.iter().copied().filter(|candidate| is_similar(candidate)).collect();
-    similar_candidates.iter().copied().find(|candidate| *candidate == name || similar_candidates.len() == 1)
 }

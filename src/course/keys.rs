@@ -6,9 +6,14 @@ use crate::suite::{KATA_KEYS, KeySpec, Shape, build_object_schema};
 
 const LATE_PENALTY_KEY: KeySpec = (
     "late_penalty",
-    Shape::NonNegativeNumber,
-    "The fraction of the total score deducted for a late submission, from 0 to 1, or a percentage.",
+    Shape::Any,
+    "The fraction of the total score deducted for a late submission, from 0 to 1 or as a percentage; or {per_day, max}.",
 );
+
+pub const DAILY_PENALTY_KEYS: &[KeySpec] = &[
+    ("per_day", Shape::Any, "The fraction of the total score deducted for each day begun after `due`."),
+    ("max", Shape::Any, "The largest fraction that is deducted. Default: 100%."),
+];
 
 pub const COURSE_KEYS: &[KeySpec] = &[
     ("defaults", Shape::Any, "Default values of case file keys, for every kata. A case file overrides them."),
@@ -18,6 +23,8 @@ pub const COURSE_KEYS: &[KeySpec] = &[
         "The number of highest kata scores that count toward each student's total.",
     ),
     LATE_PENALTY_KEY,
+    ("due", Shape::Text, "The due date and time, as 2026-03-02 23:59, in the time zone of the download's times."),
+    ("manual_scores", Shape::Text, "A CSV file with the columns student, kata, case, score and comment."),
     ("roster", Shape::Text, "A CSV file with the columns id and name, and optionally login and group."),
     ("students", Shape::Any, "A mapping from student id to that student's overrides."),
 ];
@@ -25,6 +32,8 @@ pub const COURSE_KEYS: &[KeySpec] = &[
 pub const STUDENT_KEYS: &[KeySpec] = &[
     ("late", Shape::Boolean, "Whether the submission is late. Overrides the learning platform's status."),
     LATE_PENALTY_KEY,
+    ("due", Shape::Text, "The student's own due date and time: an extension."),
+    ("days_late", Shape::Integer, "The number of days late. Overrides the download's time."),
     ("score", Shape::NonNegativeNumber, "Overrides the student's total score, after every other rule is applied."),
     ("comment", Shape::Text, "A comment to show in the student's feedback."),
     ("katas", Shape::Any, "A mapping from kata name to the overrides for that kata."),
@@ -40,15 +49,21 @@ pub const STUDENT_KATA_KEYS: &[KeySpec] = &[
 pub fn build_schema() -> String {
     let fraction_schema =
         json!({"anyOf": [{"type": "number", "minimum": 0, "maximum": 1}, {"type": "string", "pattern": "%$"}]});
+    let mut daily_schema = build_object_schema(DAILY_PENALTY_KEYS);
+    DAILY_PENALTY_KEYS
+        .iter()
+        .for_each(|(name, ..)| replace_property_schema(&mut daily_schema, name, fraction_schema.clone()));
+    daily_schema["required"] = json!(["per_day"]);
+    let penalty_schema = json!({"anyOf": [fraction_schema, daily_schema]});
     let build_mapping_schema =
         |value_schema: Value| json!({"type": ["object", "null"], "additionalProperties": value_schema});
     let mut student_schema = build_object_schema(STUDENT_KEYS);
-    replace_property_schema(&mut student_schema, "late_penalty", fraction_schema.clone());
+    replace_property_schema(&mut student_schema, "late_penalty", penalty_schema.clone());
     replace_property_schema(&mut student_schema, "katas", build_mapping_schema(build_object_schema(STUDENT_KATA_KEYS)));
     let mut course_schema = build_object_schema(COURSE_KEYS);
     replace_property_schema(&mut course_schema, "defaults", build_object_schema(KATA_KEYS));
     replace_property_schema(&mut course_schema, "count_best", json!({"type": "integer", "minimum": 1}));
-    replace_property_schema(&mut course_schema, "late_penalty", fraction_schema);
+    replace_property_schema(&mut course_schema, "late_penalty", penalty_schema);
     replace_property_schema(&mut course_schema, "students", build_mapping_schema(student_schema));
     course_schema["type"] = json!(["object", "null"]);
     course_schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{CourseFile, KnownNames};
+use super::file::CourseFile;
+use super::names::KnownNames;
 use super::policy::Policy;
 use crate::error::Result;
 use crate::suite::{self, CaseFile};

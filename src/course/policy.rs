@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use jiff::civil::DateTime;
+
+use super::manual::ManualScores;
 use super::roster::Roster;
 use crate::results::Points;
 
@@ -9,11 +12,26 @@ use crate::results::Points;
 #[derive(Debug, Clone, Default)]
 pub struct Policy {
     pub best_kata_count: Option<usize>,
-    /// The fraction of the total that late work loses.
-    pub late_penalty: f64,
+    pub late_penalty: LatePenalty,
+    /// In the time zone of the download's times.
+    pub due: Option<DateTime>,
+    pub manual_scores: ManualScores,
     pub roster: Option<Roster>,
     /// By student id.
     pub students: BTreeMap<String, StudentPolicy>,
+}
+
+/// The fraction of the total that late work loses.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum LatePenalty {
+    #[default]
+    None,
+    Fixed(f64),
+    /// `fraction` for each day begun after the due date.
+    PerDay {
+        fraction: f64,
+        max_fraction: f64,
+    },
 }
 
 impl Policy {
@@ -27,7 +45,11 @@ impl Policy {
 pub struct StudentPolicy {
     /// Overrides the platform's late status.
     pub is_late: Option<bool>,
-    pub late_penalty: Option<f64>,
+    pub late_penalty: Option<LatePenalty>,
+    /// An extension.
+    pub due: Option<DateTime>,
+    /// Overrides the download's time.
+    pub days_late: Option<u32>,
     /// Replaces the total.
     pub score: Option<Points>,
     pub comment: Option<String>,

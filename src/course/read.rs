@@ -1,7 +1,9 @@
 //! From the text of `course.yaml` to its values, each with the offset at which to report a problem.
 
+use jiff::civil::DateTime;
+
 use super::keys;
-use super::policy::{KataPolicy, StudentPolicy};
+use super::policy::{KataPolicy, LatePenalty, StudentPolicy};
 use crate::results::Points;
 use crate::suite::{Fields, KATA_KEYS, Node, Problem};
 
@@ -12,7 +14,9 @@ pub struct Document {
     /// Their values are checked with each case file.
     pub has_defaults: bool,
     pub best_kata_count: Option<usize>,
-    pub late_penalty: f64,
+    pub late_penalty: LatePenalty,
+    pub due: Option<DateTime>,
+    pub manual_scores: Option<Spanned<String>>,
     pub roster: Option<Spanned<String>>,
     pub students: Vec<StudentEntry>,
 }
@@ -51,7 +55,9 @@ pub fn parse_document(source: &str) -> Result<Document, Problem> {
     Ok(Document {
         has_defaults: fields.read_optional("defaults", |node| Fields::from_node(node, KATA_KEYS))?.is_some(),
         best_kata_count: fields.read_optional("count_best", read_count)?,
-        late_penalty: fields.read_optional("late_penalty", read_fraction)?.unwrap_or(0.0),
+        late_penalty: fields.read_optional("late_penalty", read_late_penalty)?.unwrap_or_default(),
+        due: fields.read_optional("due", read_date_time)?,
+        manual_scores: fields.read_optional("manual_scores", read_spanned_text)?,
         roster: fields.read_optional("roster", read_spanned_text)?,
         students: fields.read_optional("students", |node| read_mapping(node, read_student))?.unwrap_or_default(),
     })
@@ -70,11 +76,16 @@ fn read_student<'n>(id: Spanned<String>, node: &'n Node<'n>) -> Result<StudentEn
     let fields = Fields::from_node(node, keys::STUDENT_KEYS)?;
     let policy = StudentPolicy {
         is_late: fields.read_optional("late", read_flag)?,
-        late_penalty: fields.read_optional("late_penalty", read_fraction)?,
+        late_penalty: fields.read_optional("late_penalty", read_late_penalty)?,
+        due: fields.read_optional("due", read_date_time)?,
+        days_late: fields.read_optional("days_late", read_day_count)?,
         score: fields.read_optional("score", read_score)?,
         comment: fields.read_optional("comment", read_text)?,
         ..StudentPolicy::default()
     };
+    if policy.is_late.zip(policy.days_late).is_some_and(|(is_late, day_count)| is_late != (day_count > 0)) {
+        fields.forbid_keys(&["late"], "contradicts `days_late`")?;
+    }
     let katas = fields.read_optional("katas", |node| read_mapping(node, read_kata))?.unwrap_or_default();
     Ok(StudentEntry { id, policy, katas })
 }
@@ -116,6 +127,37 @@ fn read_score(node: &Node) -> Result<Points, Problem> {
     let score = node.get_text().ok().and_then(|text| text.trim().parse().ok());
     let score = score.filter(|score| (0.0..=MAX_SCORE).contains(score));
     score.map(Points).ok_or_else(|| node.create_mismatch_problem("a number of points, such as 4 or 2.5"))
+}
+
+fn read_day_count(node: &Node) -> Result<u32, Problem> {
+    let day_count = node.get_text().ok().and_then(|text| text.trim().parse().ok());
+    day_count.ok_or_else(|| node.create_mismatch_problem("a whole number of days, such as 0 or 2"))
+}
+
+/// A date alone could mean the start or the end of the day, and the download's times have no zone to convert to.
+fn read_date_time(node: &Node) -> Result<DateTime, Problem> {
+    let text = node.get_text().unwrap_or_default().trim().replace('T', " ");
+    let formats = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %I:%M %p"];
+    let time =
+        formats.iter().filter_map(|format| DateTime::strptime(format, &text).ok()).find(|time| time.year() >= 1000);
+    time.ok_or_else(|| node.create_mismatch_problem("a date and a time without a zone, such as 2026-03-02 23:59"))
+}
+
+fn read_late_penalty<'n>(node: &'n Node<'n>) -> Result<LatePenalty, Problem> {
+    let (fraction, max_fraction) = match node.get_text() {
+        Ok(_) => (read_fraction(node)?, None),
+        Err(_) => {
+            let fields = Fields::from_node(node, keys::DAILY_PENALTY_KEYS)?;
+            let fraction = fields.read_optional("per_day", read_fraction)?;
+            let fraction = fraction.ok_or_else(|| node.create_problem("this `late_penalty` has no `per_day`"))?;
+            (fraction, fields.read_optional("max", read_fraction)?.or(Some(1.0)))
+        }
+    };
+    Ok(match max_fraction {
+        _ if fraction == 0.0 => LatePenalty::None,
+        None => LatePenalty::Fixed(fraction),
+        Some(max_fraction) => LatePenalty::PerDay { fraction, max_fraction },
+    })
 }
 
 fn read_fraction(node: &Node) -> Result<f64, Problem> {

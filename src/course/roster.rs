@@ -4,13 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::matching::{MatchResult, are_names_compatible, match_ids, match_names};
-use super::sheet::{Row, SEPARATORS, parse_rows, read_sheet, validate_row_shapes};
+use super::sheet::{Row, parse_table, read_sheet, validate_unique_columns};
 use crate::error::{Error, Result, SheetError};
 use crate::results::{Platform, Results, StudentResult};
-use crate::text::{is_digits, normalize_name};
+use crate::text::is_digits;
 
-/// How many rows, such as a title, may precede the header.
-const MAX_PREAMBLE_ROWS: usize = 20;
 const ID_COLUMN_NAMES: &[&str] = &["id", "student id"];
 const NAME_COLUMN_NAMES: &[&str] = &["name", "full name", "student name", "student"];
 const LOGIN_COLUMN_NAMES: &[&str] = &["login", "username"];
@@ -42,29 +40,15 @@ impl Roster {
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, SheetError> {
-        if let Err(error) = std::str::from_utf8(bytes) {
-            let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
-            return Err(SheetError::InvalidEncoding { line });
-        }
         let find_column =
             |row: &Row, column_names: &[&str]| column_names.iter().find_map(|column_name| row.find_column(column_name));
         let is_header =
             |row: &Row| find_column(row, ID_COLUMN_NAMES).and(find_column(row, NAME_COLUMN_NAMES)).is_some();
-        let rows = SEPARATORS.into_iter().find_map(|separator| {
-            let mut rows = parse_rows(bytes, separator);
-            let header_index = rows.iter().take(MAX_PREAMBLE_ROWS).position(is_header)?;
-            Some(rows.split_off(header_index))
-        });
-        let rows = rows.ok_or(SheetError::NoRosterHeader)?;
-        validate_row_shapes(bytes, &rows)?;
+        let rows = parse_table(bytes, is_header)?.ok_or(SheetError::NoRosterHeader)?;
         let header = &rows[0];
         let columns = [ID_COLUMN_NAMES, NAME_COLUMN_NAMES, LOGIN_COLUMN_NAMES, &["group"]]
             .map(|names| find_column(header, names));
-        for name in columns.iter().flatten().map(|column| header.get_text(*column)) {
-            if header.cells.iter().filter(|cell| normalize_name(&cell.text) == normalize_name(name)).count() > 1 {
-                return Err(SheetError::DuplicateColumn { line: header.line, name: name.to_owned() });
-            }
-        }
+        validate_unique_columns(header, &columns)?;
 
         let (mut entries, mut seen_ids) = (Vec::<RosterEntry>::new(), HashMap::new());
         for row in rows[1..].iter().filter(|row| !is_header(row)) {

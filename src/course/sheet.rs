@@ -13,6 +13,8 @@ use crate::text::{is_digits, normalize_name};
 
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
 const MAX_FILE_MIB: u64 = 64;
+/// How many rows, such as a title, may precede the header.
+pub const MAX_PREAMBLE_ROWS: usize = 20;
 
 pub struct Sheet {
     /// As saved, unless that was UTF-16: then transcoded to UTF-8.
@@ -94,6 +96,30 @@ pub fn parse_rows(bytes: &[u8], separator: u8) -> Vec<Row> {
             }
         }
     }
+}
+
+/// The rows of a UTF-8 table with any usual separator, from its header on. `None` if no early row `is_header`.
+pub fn parse_table(bytes: &[u8], is_header: impl Fn(&Row) -> bool) -> Result<Option<Vec<Row>>, SheetError> {
+    if let Err(error) = std::str::from_utf8(bytes) {
+        let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
+        return Err(SheetError::InvalidEncoding { line });
+    }
+    let rows = SEPARATORS.into_iter().find_map(|separator| {
+        let mut rows = parse_rows(bytes, separator);
+        let header_index = rows.iter().take(MAX_PREAMBLE_ROWS).position(&is_header)?;
+        Some(rows.split_off(header_index))
+    });
+    rows.map(|rows| validate_row_shapes(bytes, &rows).map(|()| rows)).transpose()
+}
+
+/// Rejects a `header` in which the name of one of `columns` occurs twice.
+pub fn validate_unique_columns(header: &Row, columns: &[Option<usize>]) -> Result<(), SheetError> {
+    for name in columns.iter().flatten().map(|column| header.get_text(*column)) {
+        if header.cells.iter().filter(|cell| normalize_name(&cell.text) == normalize_name(name)).count() > 1 {
+            return Err(SheetError::DuplicateColumn { line: header.line, name: name.to_owned() });
+        }
+    }
+    Ok(())
 }
 
 /// Rejects rows whose cells have shifted, since a value would be in another column or another student's row.

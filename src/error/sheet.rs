@@ -1,4 +1,4 @@
-//! Why a gradebook or a roster cannot be used.
+//! Why a gradebook, a roster or a file of manual scores cannot be used.
 #![expect(missing_docs, reason = "each variant's message documents it")]
 
 /// The cause of [`crate::Error::Sheet`]. Lines count from 1.
@@ -13,7 +13,7 @@ pub enum SheetError {
     InvalidEncoding { line: usize },
     #[error("line {line}: a quoted cell is not closed")]
     UnclosedQuote { line: usize },
-    #[error("line {line}: {cell_count} cells, but the header has {header_count}; a name with a comma needs quotes")]
+    #[error("line {line}: {cell_count} cells, but the header has {header_count}; a cell with a comma needs quotes")]
     TooManyCells { line: usize, cell_count: usize, header_count: usize },
     #[error("a roster needs a header row with the columns `id` and `name`; `login` and `group` are optional")]
     NoRosterHeader,
@@ -25,6 +25,20 @@ pub enum SheetError {
     RoundedId { line: usize, id: String },
     #[error("line {line}: the id `{id}` is also on line {first_line}, with other values")]
     DuplicateId { line: usize, first_line: usize, id: String },
+    #[error(
+        "manual scores need a header row with the columns `student`, `kata`, `case` and `score`; `comment` is optional"
+    )]
+    NoManualHeader,
+    #[error("line {line}: the score `{text}` is not a number of points, such as 2 or 1.5")]
+    InvalidScore { line: usize, text: String },
+    #[error("line {line}: the score {score} has the comment `{comment}`; write a decimal score with a point")]
+    SplitScore { line: usize, score: String, comment: String },
+    #[error("line {line}: the score {score} is above the maximum of {max_score} for `{case}`")]
+    ScoreAboveMaximum { line: usize, score: String, max_score: String, case: String },
+    #[error("line {line}: this student and case are also on line {first_line}, with other values")]
+    DuplicateScore { line: usize, first_line: usize },
+    #[error("line {line}: {message}")]
+    UnknownName { line: usize, message: String },
     #[error(
         "not a known gradebook: expected a column `ID` (Canvas), `Identifier` (Moodle), `Username` (Blackboard) \
          or `End-of-Line Indicator` (Brightspace)"

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::grader::{Grader, Job};
 use super::kata_info::describe_katas;
+use super::manual::{add_manual_cases, validate_manual_scores};
 use super::options::{Options, ShardSpec};
 use super::update::{UpdateFilter, list_missing_students};
 use crate::course::Policy;
@@ -69,6 +70,7 @@ pub fn grade_class(
     students.extend(list_missing_students(&previous_students, &students));
     students.sort_by(|a, b| a.id.cmp(&b.id));
     let policy = options.resolve_policy(&course, &students, &kata_names)?;
+    validate_manual_scores(&policy, &suites)?;
     select_students(&mut students, options, &mut scope)?;
     let grader = Grader::new(suites, options.to_grader_config(&course, kata_names))?;
     let suites: Vec<_> = grader.list_suites().collect();
@@ -94,7 +96,7 @@ pub fn grade_class(
             record.sha256.clone_from(&submission.sha256);
             record.attention.clone_from(&submission.review_notes);
         }
-        record.katas.push(job_result.result);
+        record.katas.push(add_manual_cases(job_result.result, suites[jobs[job_index].kata_index]));
         on_progress(jobs.len());
     });
 

@@ -83,6 +83,9 @@ impl ResultBuilder<'_> {
                 max_score: case.points,
                 hidden: case.is_hidden,
                 required: case.is_required,
+                bonus: case.is_bonus,
+                manual: false,
+                comment: None,
                 message: message.map(|message| self.interner.intern_text(&message.text)),
                 message_styles: message.filter(|_| has_run).map(|message| self.interner.intern_text(&message.styles)),
                 answer: evaluation

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::options::Options;
 use crate::course::Policy;
 use crate::model::Target;
-use crate::results::{KataInfo, KataResult, Results, StudentResult, Verdict};
+use crate::results::{KataInfo, KataResult, Results, StudentResult};
 use crate::submissions::{ExcludedPaths, Student};
 use crate::suite::Suite;
 
@@ -88,11 +88,17 @@ impl<'a> UpdateFilter<'a> {
             return record;
         };
         (record.sha256, record.attention) = (previous_result.sha256, files.attention);
-        // The status came from a worksheet, which this run may not be given.
-        if let Some(download) = previous_result.download.filter(|download| download.status.is_some()) {
-            (record.late, record.attention) = (download.late, previous_result.attention);
-            let current_download = record.get_or_create_download();
-            (current_download.late, current_download.status) = (download.late, download.status);
+        // The status and the time may have come from a worksheet, which this run may not be given.
+        if let Some(download) = previous_result.download {
+            let current_download = record.download.as_mut().filter(|download| download.submitted_at.is_none());
+            current_download
+                .into_iter()
+                .for_each(|current_download| current_download.submitted_at = download.submitted_at);
+            if download.status.is_some() {
+                (record.late, record.attention) = (download.late, previous_result.attention);
+                let current_download = record.get_or_create_download();
+                (current_download.late, current_download.status) = (download.late, download.status);
+            }
         }
         previous_result.katas.retain(|kata| self.is_up_to_date(&student.id, kata));
         StudentResult { katas: previous_result.katas, ..record }
@@ -109,6 +115,6 @@ impl<'a> UpdateFilter<'a> {
             && self.katas_with_unchanged_directories.contains(&kata.kata)
             && kata.language.as_ref().is_none_or(|language| self.unchanged_languages.contains(language))
             && kata.file_choice.as_deref() == self.policy.get_file_choice(student_id, &kata.kata)
-            && kata.cases.iter().all(|case| case.verdict != Verdict::Ungraded)
+            && !kata.has_ungraded_automatic_case()
     }
 }

@@ -7,10 +7,14 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::consensus::list_consensus_mismatches;
-use crate::results::{KataResult, Results, StudentResult, Verdict};
+use crate::results::{AdjustmentKind, KataResult, Results, StudentResult, Verdict};
 use crate::text::{escape_line, format_count};
 
 const MAX_SNIPPET_KATAS: usize = 3;
+const UNKNOWN_LATENESS_LINE: &str =
+    "the work is late by an unknown number of days, since its time or `due` is not known, so the total is ungraded";
+const UNMARKED_LINE: &str = "manual cases are still to be marked; fill in a copy of manual.csv, which --out writes, \
+                             and name it in course.yaml as `manual_scores`";
 
 pub struct Entry<'a> {
     pub text: Cow<'a, str>,
@@ -36,17 +40,25 @@ pub fn list_entries(results: &Results) -> Vec<Entry<'_>> {
     let mut entry_indices = HashMap::new();
     for (student_index, student) in results.students.iter().enumerate().filter(|(_, student)| !student.is_overridden())
     {
-        let student_lines = student.attention.iter().map(|text| (text.as_str(), None));
+        let has_unknown_lateness =
+            student.adjustments.iter().any(|adjustment| adjustment.kind == AdjustmentKind::UnknownLateness);
+        let student_lines =
+            student.attention.iter().map(String::as_str).chain(has_unknown_lateness.then_some(UNKNOWN_LATENESS_LINE));
+        let student_lines = student_lines.map(|text| (text, None));
         let unresolved_katas = student.katas.iter().enumerate().filter(|(_, kata)| !kata.is_overridden());
         let kata_lines = unresolved_katas
-            .flat_map(|(index, kata)| list_attention_lines(kata).into_iter().map(move |text| (text, Some(index))));
+            .flat_map(|(index, kata)| list_attention_lines(student, kata).map(move |text| (text, Some(index))));
         for (text, kata_index) in student_lines.chain(kata_lines) {
             let entry_index = *entry_indices.entry(text).or_insert(entries.len());
             if entry_index == entries.len() {
                 entries.push(Entry { text: text.into(), subjects: Vec::new(), is_ungraded: false });
             }
             let entry = &mut entries[entry_index];
-            entry.is_ungraded |= kata_index.is_some_and(|index| student.katas[index].score.is_none());
+            entry.is_ungraded |= text == UNKNOWN_LATENESS_LINE
+                || kata_index.is_some_and(|index| {
+                    student.katas[index].score.is_none()
+                        && (text == UNMARKED_LINE || student.katas[index].has_ungraded_automatic_case())
+                });
             match entry.subjects.last_mut().filter(|subject| subject.student_index == student_index) {
                 Some(subject) => {
                     subject.kata_indices.extend(kata_index.filter(|index| subject.kata_indices.last() != Some(index)))
@@ -59,15 +71,13 @@ pub fn list_entries(results: &Results) -> Vec<Entry<'_>> {
     entries
 }
 
-fn list_attention_lines(kata: &KataResult) -> Vec<&str> {
-    if !kata.attention.is_empty() {
-        return kata.attention.iter().map(String::as_str).collect();
-    }
-    let ungraded_case = kata.cases.iter().find(|case| case.verdict == Verdict::Ungraded);
-    ungraded_case
-        .map(|case| kata.cause.as_deref().or(case.message.as_deref()).unwrap_or("ungraded"))
-        .into_iter()
-        .collect()
+fn list_attention_lines<'a>(student: &StudentResult, kata: &'a KataResult) -> impl Iterator<Item = &'a str> + use<'a> {
+    let ungraded_case =
+        kata.list_automatic_cases().find(|case| case.verdict == Verdict::Ungraded && kata.attention.is_empty());
+    let ungraded_line =
+        ungraded_case.map(|case| kata.cause.as_deref().or(case.message.as_deref()).unwrap_or("ungraded"));
+    let unmarked_line = kata.cases.iter().any(|case| student.is_unmarked(kata, case)).then_some(UNMARKED_LINE);
+    kata.attention.iter().map(String::as_str).chain(ungraded_line).chain(unmarked_line)
 }
 
 impl Entry<'_> {
@@ -99,6 +109,11 @@ fn format_student_override_snippet(
     kata_indices: &[usize],
     entry_text: &str,
 ) -> Option<String> {
+    match entry_text {
+        UNKNOWN_LATENESS_LINE => return Some("    days_late: DAYS   # 0 if it was on time".to_owned()),
+        UNMARKED_LINE => return None,
+        _ => {}
+    }
     let status = student.download.as_ref().and_then(|download| download.status.as_deref());
     if student.late == Some(true) && status.is_some_and(|status| entry_text == describe_status(status)) {
         return Some("    late: false   # to waive the late penalty".to_owned());

@@ -15,7 +15,7 @@ pub fn write_grades(results: &Results, out: &mut Sink) -> io::Result<()> {
     let mut header = vec!["student".to_owned()];
     header.extend(list_kata_names(results).into_iter().map(|kata| match kata {
         "student" | "total" | "max" | "name" | "late" => format!("{kata} (kata)"),
-        _ => escape_formula(kata),
+        _ => escape_cell(kata),
     }));
     header.extend(["total", "max"].map(str::to_owned));
     header.extend(has_names.then(|| "name".to_owned()));
@@ -24,10 +24,10 @@ pub fn write_grades(results: &Results, out: &mut Sink) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(header).map_err(convert_error)?;
     for student in &results.students {
-        let mut row = vec![escape_formula(&student.id)];
+        let mut row = vec![escape_cell(&student.id)];
         row.extend(student.katas.iter().map(|kata| format_cell(kata.score)));
         row.extend([format_cell(student.score), student.max_score.to_string()]);
-        row.extend(has_names.then(|| escape_formula(student.name.as_deref().unwrap_or_default())));
+        row.extend(has_names.then(|| escape_cell(student.name.as_deref().unwrap_or_default())));
         row.extend(has_late.then(|| student.late.map(|is_late| is_late.to_string()).unwrap_or_default()));
         writer.write_record(row).map_err(convert_error)?;
     }
@@ -35,9 +35,12 @@ pub fn write_grades(results: &Results, out: &mut Sink) -> io::Result<()> {
 }
 
 /// Prevents a spreadsheet from evaluating `text` as a formula.
-fn escape_formula(text: &str) -> String {
-    let text = escape_line(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into_owned() }
+pub fn escape_formula(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}
+
+pub fn escape_cell(text: &str) -> String {
+    escape_formula(&escape_line(text))
 }
 
 /// Unlike the `csv` crate's conversion, this preserves the `ErrorKind`, such as `BrokenPipe`.

@@ -16,7 +16,7 @@ use super::sink::{Sink, write_buffered};
 use crate::error::{Error, ReportError, Result, WithPath};
 use crate::submissions::report_files::{
     DRAFT_DIRECTORY, EDITED_DIRECTORY, FEEDBACK_DIRECTORY, FEEDBACK_ZIP, GRADEBOOK_FILE, GRADES_FILE, INDEX_FILE,
-    JUNIT_FILE, MANIFEST_FILE, RESULTS_FILE,
+    JUNIT_FILE, MANIFEST_FILE, MANUAL_FILE, RESULTS_FILE,
 };
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
@@ -84,9 +84,9 @@ impl ReportDirectory {
         Ok(directory)
     }
 
-    /// The previous report's `results.json`, if there is one.
-    pub fn find_results_path(&self) -> Option<PathBuf> {
-        Some(self.path.join(RESULTS_FILE)).filter(|path| path.exists())
+    /// The previous report's file `name`, if there is one.
+    pub fn find_previous_file(&self, name: &str) -> Option<PathBuf> {
+        Some(self.path.join(name)).filter(|path| path.exists())
     }
 
     fn check_replaceable(&self, name: &str) -> Result<()> {
@@ -240,7 +240,8 @@ pub fn get_feedback_path(id: &str, extension: &str) -> String {
 fn is_report_file(name: &str) -> bool {
     match name.split_once('/') {
         Some((directory, file)) => directory == FEEDBACK_DIRECTORY && !file.contains('/'),
-        None => [RESULTS_FILE, GRADES_FILE, JUNIT_FILE, INDEX_FILE, GRADEBOOK_FILE, FEEDBACK_ZIP].contains(&name),
+        None => [RESULTS_FILE, GRADES_FILE, JUNIT_FILE, INDEX_FILE, GRADEBOOK_FILE, MANUAL_FILE, FEEDBACK_ZIP]
+            .contains(&name),
     }
 }
 

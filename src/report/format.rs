@@ -1,6 +1,6 @@
 //! Formatting of scores and name lists, shared by all reports.
 
-use crate::results::{Adjustment, Points, Results};
+use crate::results::{Adjustment, CaseResult, Points, Results};
 
 /// The katas in the order in which every student has them.
 pub fn list_kata_names(results: &Results) -> Vec<&str> {
@@ -32,6 +32,16 @@ pub fn describe_adjustments(raw_score: Option<Points>, adjustments: &[Adjustment
         if previous_text == text { reason.clone() } else { format!("{previous_text} → {text}: {reason}") }
     };
     previous_scores.zip(adjustments).map(describe_adjustment).collect()
+}
+
+/// The score of a manual case with the teacher's comment, as prose.
+pub fn describe_manual_score(case: &CaseResult) -> String {
+    let score = format_score(case.score, case.max_score);
+    match (case.score, &case.comment) {
+        (None, _) => format!("not marked yet, out of {}", case.max_score.round_for_display()),
+        (Some(_), Some(comment)) => format!("{score}. {comment}"),
+        (Some(_), None) => score,
+    }
 }
 
 /// The first `limit` of `names`, then how many more there are.

@@ -60,11 +60,16 @@ fn write_annotations(outline: &Outline, directory: &Path, out: &mut Sink) -> io:
             writeln!(out, "::{level} {}::{}", properties.join(","), escape_data(message))
         };
         if let Some(cause) = kata.cause {
-            annotate(if kata.score.is_none() { "warning" } else { "error" }, &title, None, &cause.to_plain_text())?;
+            annotate(if kata.is_ungraded { "warning" } else { "error" }, &title, None, &cause.to_plain_text())?;
         }
         for (index, case) in section.failures.iter().map(|group| group.first_case).enumerate() {
             let message = case.describe_failure(kata.hints.iter().filter(|_| index == 0));
-            annotate("error", &format!("{title}: {}", format_prose_line(case.name)), case.line, &message)?;
+            annotate(
+                if case.is_bonus { "notice" } else { "error" },
+                &format!("{title}: {}", format_prose_line(case.name)),
+                case.line,
+                &message,
+            )?;
         }
         if section.failures.is_empty() && !section.hidden_failures.is_empty() {
             annotate("error", &title, None, "Only hidden cases fail.")?;

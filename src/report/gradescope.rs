@@ -84,7 +84,7 @@ pub fn write_report(feedback: &Feedback, out: &mut Sink) -> io::Result<()> {
 
 fn list_tests(kata: &KataFeedback) -> impl Iterator<Item = Test> {
     // A kata's hints are attached to a failed case, so that they cannot reveal a hidden verdict before publication.
-    let failures = kata.cases.iter().enumerate().filter(|(_, case)| case.verdict != Verdict::Pass);
+    let failures = kata.cases.iter().enumerate().filter(|(_, case)| case.is_failure());
     let hint_case_index = failures.min_by_key(|(_, case)| case.is_hidden).map(|(index, _)| index);
     kata.cases.iter().enumerate().map(move |(index, case)| {
         let has_passed = case.verdict == Verdict::Pass;

@@ -4,6 +4,7 @@ use std::io;
 
 use askama::Template;
 
+use super::format::describe_manual_score;
 use super::markup::escape_block;
 use super::sink::Sink;
 use crate::results::{CaseResult, KataResult, Results, StudentResult, Verdict};
@@ -36,7 +37,10 @@ fn format_counts(students: &[StudentResult]) -> String {
 
 /// A cause that fails the whole kata is given in full once, with the first case.
 fn format_details(kata: &KataResult, case: &CaseResult) -> String {
-    let is_first = kata.cases.first().is_some_and(|first_case| std::ptr::eq(first_case, case));
+    if case.manual {
+        return describe_manual_score(case);
+    }
+    let is_first = kata.list_automatic_cases().next().is_some_and(|first_case| std::ptr::eq(first_case, case));
     let message = kata.cause.as_deref().filter(|_| is_first).or(case.message.as_deref()).unwrap_or_default();
     match &case.hint {
         Some(hint) => format!("{}\nhint: {hint}", message.trim_end()),

@@ -44,7 +44,7 @@ impl<'a> StyledText<'a> {
 
     /// A load error is a compiler's output, which quotes source; any other cause is the grader's prose.
     pub fn from_cause(kata: &'a KataResult) -> Option<Self> {
-        let is_load_error = kata.cases.first().is_some_and(|case| case.verdict == Verdict::LoadError);
+        let is_load_error = kata.list_automatic_cases().next().is_some_and(|case| case.verdict == Verdict::LoadError);
         kata.cause.as_deref().map(if is_load_error { Self::from_verbatim } else { Self::from_prose })
     }
 

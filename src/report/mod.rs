@@ -12,6 +12,7 @@ mod gradebook;
 mod gradescope;
 mod json;
 mod junit;
+mod manual_sheet;
 mod markup;
 mod merge;
 mod outcome;

@@ -17,12 +17,20 @@ impl Outcome {
         [Self::Solved, Self::PartlySolved, Self::Incorrect, Self::NotLoading, Self::NotAttempted, Self::Ungraded];
 
     pub fn from_result(kata: &KataResult) -> Self {
-        let has_only_verdict = |verdict| kata.cases.iter().all(|case| case.verdict == verdict);
+        let automatic_cases = kata.list_automatic_cases();
+        let has_only_verdict = |verdict| {
+            automatic_cases.clone().next().is_some() && automatic_cases.clone().all(|case| case.verdict == verdict)
+        };
+        // A bonus does not make up for a failure.
+        let bonus_points: Points = kata.cases.iter().filter(|case| case.bonus).filter_map(|case| case.score).sum();
+        let full_score = match kata.is_bonus() {
+            true => kata.sum_attainable_points(),
+            false if kata.is_overridden() => kata.max_score,
+            false => [kata.max_score, bonus_points].into_iter().sum(),
+        };
         match kata.score {
             None => Self::Ungraded,
-            Some(score) if score >= kata.max_score && (score.0 > 0.0 || has_only_verdict(Verdict::Pass)) => {
-                Self::Solved
-            }
+            Some(score) if score >= full_score && (score.0 > 0.0 || has_only_verdict(Verdict::Pass)) => Self::Solved,
             Some(score) if score.0 > 0.0 => Self::PartlySolved,
             Some(_) if has_only_verdict(Verdict::Missing) && kata.near_miss.is_none() => Self::NotAttempted,
             Some(_) if has_only_verdict(Verdict::LoadError) || has_only_verdict(Verdict::Missing) => Self::NotLoading,
@@ -95,7 +103,8 @@ pub fn rank_katas(results: &Results) -> Vec<KataStats<'_>> {
         .map(|(index, kata)| {
             let kata_results = results.students.iter().map(|student| &student.katas[index]);
             let scores: Vec<_> = kata_results.clone().filter_map(|kata| kata.score).collect();
-            let max_total = kata.max_score.0 * scores.len() as f64;
+            let max_score = if kata.is_bonus() { kata.sum_attainable_points() } else { kata.max_score };
+            let max_total = max_score.0 * scores.len() as f64;
             let mean_percent = (max_total > 0.0).then(|| scores.into_iter().sum::<Points>().0 / max_total * 100.0);
             KataStats { index, name: &kata.kata, mean_percent, outcome_counts: OutcomeCounts::new(kata_results) }
         })

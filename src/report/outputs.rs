@@ -8,6 +8,7 @@ use std::thread;
 use super::directory::{EditBackup, ReportDirectory, StagedReport, get_feedback_path};
 use super::feedback::{Feedback, FeedbackArchive, Outline, RenderedFeedback};
 use super::gradebook::Gradebook;
+use super::manual_sheet::ManualSheet;
 use super::sink::{Sink, write_stderr, write_stdout};
 use super::{class_page, csv, github, gradescope, json, junit, prairielearn, table};
 use crate::course::Roster;
@@ -107,7 +108,7 @@ impl PreparedOutputs {
     pub fn read_previous_results(&self) -> Result<Option<Results>> {
         self.directory
             .as_ref()
-            .and_then(ReportDirectory::find_results_path)
+            .and_then(|directory| directory.find_previous_file(report_files::RESULTS_FILE))
             .map(|path| json::read_results(&path))
             .transpose()
     }
@@ -164,8 +165,11 @@ fn save_report(
     let archive = FeedbackArchive::new(results, gradebook, roster);
     let gradebook_notes = filled_gradebook.iter().flat_map(|filled_gradebook| &filled_gradebook.notes);
     let archive_notes = archive.iter().flat_map(|archive| &archive.notes);
-    let upload_notes: Vec<_> = (gradebook_notes.map(|note| ("Gradebook", note.as_str())))
+    let manual_sheet = ManualSheet::new(results, directory.find_previous_file(report_files::MANUAL_FILE).as_deref());
+    let manual_note = manual_sheet.as_ref().and_then(ManualSheet::describe_uncounted_rows);
+    let file_notes: Vec<_> = (gradebook_notes.map(|note| ("Gradebook", note.as_str())))
         .chain(archive_notes.clone().map(|note| (report_files::FEEDBACK_ZIP, note.as_str())))
+        .chain(manual_note.as_deref().map(|note| (report_files::MANUAL_FILE, note)))
         .collect();
     let staged_report = directory.create_staged_report()?;
     thread::scope(|scope| {
@@ -174,7 +178,7 @@ fn save_report(
             scope.spawn(|| staged_report.add_file(report_files::JUNIT_FILE, |out| junit::write_report(results, out))),
             scope.spawn(|| {
                 staged_report
-                    .add_file(report_files::INDEX_FILE, |out| class_page::write_page(results, &upload_notes, out))
+                    .add_file(report_files::INDEX_FILE, |out| class_page::write_page(results, &file_notes, out))
             }),
         ];
         let feedback_result = add_feedback(results, archive.as_ref(), &staged_report);
@@ -183,6 +187,9 @@ fn save_report(
         write_results.into_iter().collect::<Result<()>>().and(feedback_result)
     })?;
     staged_report.add_file(report_files::GRADES_FILE, |out| csv::write_grades(results, out))?;
+    if let Some(manual_sheet) = &manual_sheet {
+        staged_report.add_file(report_files::MANUAL_FILE, |out| manual_sheet.write_csv(out))?;
+    }
     if let Some(filled_gradebook) = &filled_gradebook {
         staged_report.add_file(report_files::GRADEBOOK_FILE, |out| out.write_all(&filled_gradebook.bytes))?;
     }
@@ -202,6 +209,7 @@ fn save_report(
         .iter()
         .flat_map(|filled_gradebook| [&filled_gradebook.summary].into_iter().chain(&filled_gradebook.notes))
         .for_each(|note| write_note("gradebook", note));
+    manual_note.iter().for_each(|note| write_note(report_files::MANUAL_FILE, note));
     archive_notes.for_each(|note| write_note(report_files::FEEDBACK_ZIP, note));
     Ok(())
 }

@@ -15,6 +15,8 @@ struct StoredStudent<'a> {
     name: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     late: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    days_late: Option<u32>,
     score: Option<Points>,
     max_score: Points,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -45,6 +47,7 @@ impl Serialize for StudentResult {
             id: self.id.clone(),
             name: self.name.clone(),
             late: self.late,
+            days_late: self.days_late,
             score: self.score,
             max_score: self.max_score,
             raw_score: self.raw_score,
@@ -74,6 +77,7 @@ impl<'de> Deserialize<'de> for StudentResult {
             id: stored_student.id,
             name: stored_student.name,
             late: stored_student.late,
+            days_late: stored_student.days_late,
             score: stored_student.score,
             max_score: stored_student.max_score,
             raw_score: stored_student.raw_score,

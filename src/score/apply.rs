@@ -1,8 +1,12 @@
 //! Applies a policy to a whole run.
 
-use super::people::apply_roster;
+use std::collections::HashMap;
+
+use super::lateness::Lateness;
+use super::manual::apply_manual_scores;
+use super::people::{apply_roster, format_id_message};
 use super::totals::score_student;
-use crate::course::{Policy, StudentPolicy};
+use crate::course::{LatePenalty, Policy, StudentPolicy};
 use crate::results::{Adjustment, AdjustmentKind, Points, Results, StudentResult};
 
 /// Recomputes every score from the cases' verdicts. Whatever an earlier policy did is undone first.
@@ -15,15 +19,36 @@ pub fn apply_policy(results: &mut Results, policy: &Policy) {
     }
     let mut attention_lines = policy.roster.as_ref().map(|roster| apply_roster(results, roster)).unwrap_or_default();
     let has_every_kata = results.partial.as_ref().is_none_or(|partial| partial.katas.is_empty());
+    let submission_times: HashMap<_, _> = (results.students.iter())
+        .filter_map(|student| Some((student.id.clone(), student.download.as_ref()?.submitted_at?)))
+        .collect();
+    let mut untimed_ids = Vec::new();
     for student in &mut results.students {
         let overrides = get_overrides(policy, student, has_every_kata);
-        if overrides.is_late.is_some() {
+        let submitted_at = submission_times.get(student.submitted_by.as_ref().unwrap_or(&student.id)).copied();
+        let lateness = Lateness::new(&overrides, policy.due, submitted_at, student.late);
+        if lateness.is_late() != student.late {
             student.get_or_create_download();
-            student.late = overrides.is_late;
         }
-        score_student(student, policy, &overrides);
+        (student.late, student.days_late) = (lateness.is_late(), lateness.get_day_count());
+        untimed_ids.extend((lateness == Lateness::NotStated).then(|| student.id.clone()));
+        apply_manual_scores(student, &policy.manual_scores);
+        score_student(student, policy, &overrides, lateness);
         attention_lines.extend(list_warnings(student, &overrides));
     }
+    let untimed_reason = match (policy.due, policy.late_penalty) {
+        (Some(_), _) => {
+            Some("course.yaml has `due`, but no time of submission is known, so this work counts as on time:")
+        }
+        (None, LatePenalty::PerDay { .. }) => {
+            Some("course.yaml has `per_day` but no `due`, so this work counts as on time:")
+        }
+        (None, _) => None,
+    };
+    // The shards' lists would differ from that of one run.
+    let is_shard = results.partial.as_ref().is_some_and(|partial| partial.shard.is_some());
+    attention_lines
+        .extend(untimed_reason.filter(|_| !is_shard).and_then(|reason| format_id_message(reason, &untimed_ids)));
     if results.has_every_student() {
         let absent_ids = policy.students.keys().filter(|id| results.students.iter().all(|student| student.id != **id));
         attention_lines
@@ -37,7 +62,10 @@ fn get_overrides(policy: &Policy, student: &StudentResult, has_every_kata: bool)
     let mut overrides = policy.students.get(&student.id).cloned().unwrap_or_default();
     if let Some(submitter_policy) = student.submitted_by.as_ref().and_then(|id| policy.students.get(id)) {
         // Scores and comments may be personal, so only facts about the submission are shared.
-        overrides.is_late = overrides.is_late.or(submitter_policy.is_late);
+        if (overrides.is_late, overrides.days_late, overrides.due) == (None, None, None) {
+            (overrides.is_late, overrides.days_late) = (submitter_policy.is_late, submitter_policy.days_late);
+        }
+        overrides.due = overrides.due.or(submitter_policy.due);
     }
     // A total override applies only to a run of every kata.
     overrides.score = overrides.score.filter(|_| has_every_kata);
@@ -46,7 +74,10 @@ fn get_overrides(policy: &Policy, student: &StudentResult, has_every_kata: bool)
 
 fn list_warnings(student: &StudentResult, overrides: &StudentPolicy) -> Vec<String> {
     let (id, mut warnings) = (&student.id, Vec::new());
-    if let Some(score) = overrides.score.filter(|score| *score > student.max_score) {
+    let bonus_points =
+        student.katas.iter().flat_map(|kata| &kata.cases).filter(|case| case.bonus).map(|case| case.max_score);
+    let attainable_points = bonus_points.chain([student.max_score]).sum();
+    if let Some(score) = overrides.score.filter(|score| *score > attainable_points) {
         warnings
             .push(format!("course.yaml gives `{id}` a total of {score}, above the maximum of {}", student.max_score));
     }
@@ -59,7 +90,7 @@ fn list_warnings(student: &StudentResult, overrides: &StudentPolicy) -> Vec<Stri
     for (kata, kata_override) in student.katas.iter().filter_map(|kata| Some((kata, overrides.katas.get(&kata.kata)?)))
     {
         let name = &kata.kata;
-        if let Some(score) = kata_override.score.filter(|score| *score > kata.max_score) {
+        if let Some(score) = kata_override.score.filter(|score| *score > kata.sum_attainable_points()) {
             warnings.push(format!(
                 "course.yaml gives `{id}` {score} for `{name}`, above the maximum of {}",
                 kata.max_score

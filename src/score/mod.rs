@@ -2,6 +2,8 @@
 
 mod apply;
 mod changes;
+mod lateness;
+mod manual;
 mod people;
 #[cfg(test)]
 mod tests;

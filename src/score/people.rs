@@ -95,6 +95,6 @@ fn add_group_members(results: &mut Results, roster: &Roster, matches: &[MatchRes
     attention_lines
 }
 
-fn format_id_message(prefix: &str, ids: &[String]) -> Option<String> {
+pub fn format_id_message(prefix: &str, ids: &[String]) -> Option<String> {
     (!ids.is_empty()).then(|| format!("{prefix} {}", truncate_chars(&ids.join(", "), 500)))
 }

@@ -3,19 +3,19 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::{apply_policy, verify_results};
-use crate::course::{KataPolicy, Policy, StudentPolicy};
+use crate::course::{KataPolicy, LatePenalty, Policy, StudentPolicy};
 use crate::results::{Points, Results};
 
-/// One late student. Each word is a kata, and each letter a case worth a point: `p`ass, `w`rong or `u`ngraded, in
-/// upper case if it is required.
+/// One late student. Each word is a kata, and each letter a case worth a point: `p`ass, `w`rong, `u`ngraded or a
+/// passed `b`onus, in upper case if it is required.
 fn build_results(katas: &str) -> Results {
     let build_case = |verdict_code: char| {
         let (verdict, score) = match verdict_code.to_ascii_lowercase() {
-            'p' => ("pass", Some(1)),
+            'p' | 'b' => ("pass", Some(1)),
             'w' => ("wrong_answer", Some(0)),
             _ => ("ungraded", None),
         };
-        json!({"name": "c", "verdict": verdict, "score": score, "max_score": 1, "hidden": false, "required": verdict_code.is_uppercase()})
+        json!({"name": "c", "verdict": verdict, "score": score, "max_score": 1, "hidden": false, "bonus": verdict_code == 'b', "required": verdict_code.is_uppercase()})
     };
     let build_kata = |(index, cases): (usize, &str)| json!({"kata": format!("k{index}"), "max_score": 0, "cases": cases.chars().map(build_case).collect::<Vec<_>>()});
     let katas: Vec<_> = katas.split(' ').enumerate().map(build_kata).collect();
@@ -26,13 +26,17 @@ fn build_results(katas: &str) -> Results {
 fn build_policy(best_kata_count: Option<usize>, late_penalty: f64, first_kata_score: Option<f64>) -> Policy {
     let kata = KataPolicy { score: first_kata_score.map(Points), ..KataPolicy::default() };
     let student = StudentPolicy { katas: [("k0".to_owned(), kata)].into(), ..StudentPolicy::default() };
-    Policy { best_kata_count, late_penalty, roster: None, students: [("s".to_owned(), student)].into() }
+    let late_penalty = if late_penalty > 0.0 { LatePenalty::Fixed(late_penalty) } else { LatePenalty::None };
+    Policy { best_kata_count, late_penalty, students: [("s".to_owned(), student)].into(), ..Policy::default() }
 }
 
 #[test]
 fn rules_apply_in_order() {
     for (katas, policy, expected) in [
         ("ppw pw", Policy::default(), (Some(3.0), None, 5.0)),
+        ("pwb bb", Policy::default(), (Some(4.0), None, 2.0)),
+        ("Wb p", Policy::default(), (Some(1.0), None, 2.0)),
+        ("pw pp bbb", build_policy(Some(1), 0.5, None), (Some(2.5), Some(6.0), 2.0)),
         ("ppW pP", Policy::default(), (Some(2.0), None, 5.0)),
         ("uW p", Policy::default(), (Some(1.0), None, 3.0)),
         ("pU p", Policy::default(), (None, None, 3.0)),
@@ -56,7 +60,7 @@ proptest! {
 
     #[test]
     fn scores_are_consistent_and_depend_only_on_the_last_policy(
-        katas in "[pppwuPWU]{1,4}( [pppwuPWU]{1,4}){0,4}",
+        katas in "[pppwubPWU]{1,4}( [pppwubPWU]{1,4}){0,4}",
         best_kata_count in proptest::option::of(1..4_usize),
         late_penalty in 0.0..1.0,
         score in proptest::option::of(0.0..5.0),

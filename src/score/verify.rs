@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::totals::{TOLERANCE, find_best_kata_count, sum_best_scores, sum_case_scores};
+use super::totals::{TOLERANCE, find_best_kata_count, sum_case_maximums, sum_case_scores, sum_counted_scores};
 use crate::error::ReportError;
 use crate::results::{Adjustment, AdjustmentKind, KataResult, Points, Results, StudentResult, Verdict};
 
@@ -32,24 +32,20 @@ fn verify_kata(id: &str, kata: &KataResult) -> Result<(), ReportError> {
         let computed_score = match case.verdict {
             Verdict::Pass => Some(case.max_score),
             Verdict::Ungraded => None,
+            _ if case.manual => case.score.filter(|score| (0.0..case.max_score.0).contains(&score.0)),
             _ => Some(Points(0.0)),
         };
         verify_score_field("score", case.score, computed_score, || {
             format!("{}, case `{}`", describe_subject(), case.name)
         })?;
     }
-    verify_score_field(
-        "max_score",
-        Some(kata.max_score),
-        Some(kata.cases.iter().map(|case| case.max_score).sum()),
-        describe_subject,
-    )?;
+    verify_score_field("max_score", Some(kata.max_score), Some(sum_case_maximums(kata)), describe_subject)?;
     verify_adjustments(kata.score, kata.raw_score, &kata.adjustments, sum_case_scores(kata), describe_subject)
 }
 
 fn verify_student(student: &StudentResult) -> Result<(), ReportError> {
     let describe_subject = || format!("student `{}`", student.id);
-    let max_score = sum_best_scores(student.katas.iter().map(|kata| kata.max_score), find_best_kata_count(student));
+    let max_score = sum_counted_scores(&student.katas, find_best_kata_count(student), |kata| kata.max_score);
     verify_score_field("max_score", Some(student.max_score), Some(max_score), describe_subject)?;
     let get_score_before_overrides = |kata: &KataResult| match kata.adjustments.first() {
         Some(adjustment) if adjustment.kind == AdjustmentKind::RequiredCase => adjustment.score,

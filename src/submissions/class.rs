@@ -184,6 +184,7 @@ fn create_student(id: &str, mut attributions: Vec<Attribution>) -> Student {
         attributions.retain(|attribution| attribution.attempt_key == *newest_attempt);
     }
     let is_from_platform = attributions.iter().any(|attribution| attribution.is_from_platform);
+    let submitted_at = attributions.iter().filter_map(|attribution| attribution.submitted_at).max();
     let mut feedback_entries = BTreeMap::new();
     for attribution in attributions {
         if let (Some(entry), Some(part)) = (attribution.feedback_entry, &attribution.part) {
@@ -197,6 +198,7 @@ fn create_student(id: &str, mut attributions: Vec<Attribution>) -> Student {
     student.download = is_from_platform.then(|| Download {
         name: student.name.clone(),
         late: student.is_late,
+        submitted_at,
         status: None,
         entries: feedback_entries,
     });

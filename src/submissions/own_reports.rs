@@ -16,17 +16,19 @@ pub mod report_files {
     pub const JUNIT_FILE: &str = "junit.xml";
     pub const INDEX_FILE: &str = "index.html";
     pub const GRADEBOOK_FILE: &str = "gradebook.csv";
+    pub const MANUAL_FILE: &str = "manual.csv";
     pub const FEEDBACK_ZIP: &str = "feedback.zip";
     pub const FEEDBACK_DIRECTORY: &str = "feedback";
     pub const EDITED_DIRECTORY: &str = "edited";
     pub const MANIFEST_FILE: &str = ".kata-report";
     pub const DRAFT_DIRECTORY: &str = ".kata-draft";
-    pub(super) const ALL: [&str; 10] = [
+    pub(super) const ALL: [&str; 11] = [
         RESULTS_FILE,
         GRADES_FILE,
         JUNIT_FILE,
         INDEX_FILE,
         GRADEBOOK_FILE,
+        MANUAL_FILE,
         FEEDBACK_ZIP,
         FEEDBACK_DIRECTORY,
         EDITED_DIRECTORY,

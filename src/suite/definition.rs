@@ -48,7 +48,10 @@ pub struct Suite {
     pub mistakes: Vec<Mistake>,
     /// The teacher's files that cases copy with `{path: …}`.
     pub copied_files: Vec<(HelperFile, Arc<[u8]>)>,
+    /// The cases that the grader judges.
     pub cases: Vec<Case>,
+    /// The cases that the teacher scores, each with its index among all of the file's cases.
+    pub manual_cases: Vec<(usize, Case)>,
 }
 
 /// A file of the teacher's that a case file names.
@@ -82,6 +85,9 @@ pub struct Case {
     pub points: Points,
     pub is_hidden: bool,
     pub is_required: bool,
+    pub is_bonus: bool,
+    /// If true, `body` is an empty scenario.
+    pub is_manual: bool,
     pub hint: Option<Arc<str>>,
     /// In place of the kata's.
     pub time_limit: Option<Duration>,

@@ -74,6 +74,8 @@ const MODIFIER_KEYS: &[&str] = &[
     "points",
     "hidden",
     "required",
+    "bonus",
+    "manual",
     "hint",
     "tolerance",
     "unordered",

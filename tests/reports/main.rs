@@ -13,11 +13,14 @@ mod generated;
 mod gradebook;
 mod gradescope;
 mod intake;
+mod lateness;
+mod manual;
 mod pages;
 mod policy;
 mod regrades;
 mod shards;
 mod term;
+mod term_totals;
 mod terminal;
 mod update;
 

@@ -4,7 +4,8 @@
 
 # defaults: {file: labs.py, time_limit: 5}   # any key of a kata; a case file overrides it
 # count_best: 10                             # only each student's best 10 katas count
-# late_penalty: 0.2                          # the fraction of the total that late work loses
+# late_penalty: 0.2                          # the fraction that late work loses, or {per_day: 10%, max: 50%}
+# due: 2026-03-02 23:59                      # in the time zone of the download's times
 # roster: roster.csv                         # columns id and name; optionally login and group
 
 # students:

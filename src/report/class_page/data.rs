@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::report::directory::get_feedback_path;
-use crate::report::format::describe_adjustments;
+use crate::report::format::{describe_adjustments, describe_manual_score};
 use crate::report::markup::{StyledText, escape_block, format_prose_line, get_css_class, get_symbol};
 use crate::report::outcome::{Outcome, find_review_reason};
 use crate::report::sink::Sink;
@@ -72,6 +72,8 @@ struct StudentKata<'a> {
     symbols: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     adjusted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unmarked: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -163,12 +165,17 @@ impl<'a> Interner<'a> {
 
     fn convert_kata(&mut self, student: &StudentResult, kata: &'a KataResult) -> StudentKata<'a> {
         let mut failures = BTreeMap::new();
-        for (index, case) in
-            kata.cases.iter().enumerate().filter(|(_, case)| kata.cause.is_none() && case.verdict != Verdict::Pass)
-        {
-            let message = StyledText::from_message(case).map(|message| self.intern_text(message));
-            let hint = case.hint.as_deref().map(|hint| self.intern_text(StyledText::from_prose(hint)));
-            failures.insert(index, [message, hint, case.line]);
+        for (index, case) in kata.cases.iter().enumerate() {
+            if case.manual {
+                failures.insert(
+                    index,
+                    [Some(self.add_text(StyledText::from_prose(&describe_manual_score(case)))), None, None],
+                );
+            } else if kata.cause.is_none() && case.verdict != Verdict::Pass {
+                let message = StyledText::from_message(case).map(|message| self.intern_text(message));
+                let hint = case.hint.as_deref().map(|hint| self.intern_text(StyledText::from_prose(hint)));
+                failures.insert(index, [message, hint, case.line]);
+            }
         }
         let remark_lists = [
             ("Comment", if kata.is_overridden() { &[] } else { kata.comment.as_slice() }),
@@ -183,6 +190,7 @@ impl<'a> Interner<'a> {
             outcome: Outcome::from_result(kata) as usize,
             symbols: kata.cases.iter().map(|case| get_symbol(&case.verdict)).collect(),
             adjusted: !kata.adjustments.is_empty(),
+            unmarked: kata.cases.iter().any(|case| student.is_unmarked(kata, case)),
             review: find_review_reason(student, kata),
             file: kata.file.as_deref().map(escape_line),
             source: kata.source.as_deref().map(|source| self.intern_source(source)),
@@ -197,9 +205,13 @@ impl<'a> Interner<'a> {
 pub fn write_data(results: &Results, out: &mut Sink) -> io::Result<()> {
     let katas = results.students.iter().take(1).flat_map(|student| &student.katas).map(|kata| {
         let cases = kata.cases.iter().map(|case| {
-            let (hidden_suffix, required_suffix) =
-                (if case.hidden { " (hidden)" } else { "" }, if case.required { " (required)" } else { "" });
-            format!("{}{hidden_suffix}{required_suffix}", format_prose_line(&case.name))
+            let flags = [
+                (case.hidden, " (hidden)"),
+                (case.required, " (required)"),
+                (case.bonus, " (bonus)"),
+                (case.manual, " (manual)"),
+            ];
+            format_prose_line(&case.name) + &flags.map(|(is_set, suffix)| if is_set { suffix } else { "" }).concat()
         });
         Kata { name: escape_line(&kata.kata), max: kata.max_score, cases: cases.collect() }
     });

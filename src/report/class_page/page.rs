@@ -40,15 +40,15 @@ struct Page<'a> {
     title: String,
     results: &'a Results,
     attention: Vec<attention::Entry<'a>>,
-    /// About the files for upload, each after the file's label.
-    upload_notes: &'a [(&'a str, &'a str)],
+    /// About the report's other files, each after the file's label.
+    file_notes: &'a [(&'a str, &'a str)],
     scores: ScoreStats,
     katas: Vec<KataStats<'a>>,
     pass_rates: Vec<PassRate<'a>>,
     groups: Vec<MistakeGroup<'a>>,
 }
 
-pub fn write_page(results: &Results, upload_notes: &[(&str, &str)], out: &mut Sink) -> io::Result<()> {
+pub fn write_page(results: &Results, file_notes: &[(&str, &str)], out: &mut Sink) -> io::Result<()> {
     let kata_names = list_kata_names(results);
     let title = match results.katas.as_slice() {
         [kata] => kata.title.as_ref().unwrap_or(&kata.name).clone(),
@@ -59,7 +59,7 @@ pub fn write_page(results: &Results, upload_notes: &[(&str, &str)], out: &mut Si
         title,
         results,
         attention: attention::list_entries(results),
-        upload_notes,
+        file_notes,
         scores: ScoreStats::new(results),
         katas: rank_katas(results),
         pass_rates: rank_cases(results),

@@ -83,7 +83,7 @@ impl PassRate<'_> {
 pub fn rank_cases(results: &Results) -> Vec<PassRate<'_>> {
     let mut rates = Vec::new();
     for student in &results.students {
-        let cases = student.katas.iter().flat_map(|kata| kata.cases.iter().map(move |case| (kata, case)));
+        let cases = student.katas.iter().flat_map(|kata| kata.list_automatic_cases().map(move |case| (kata, case)));
         for (index, (kata, case)) in cases.enumerate() {
             if index == rates.len() {
                 rates.push(PassRate { kata_name: &kata.kata, case, pass_count: 0, run_count: 0 });
@@ -107,7 +107,7 @@ pub struct MistakeGroup<'a> {
 
 impl MistakeGroup<'_> {
     pub fn list_failures(&self) -> impl Iterator<Item = &CaseResult> {
-        self.kata.cases.iter().filter(|case| case.verdict.is_failure())
+        self.kata.list_automatic_cases().filter(|case| case.verdict.is_failure())
     }
 
     /// The distinct hints of the first failed cases that have any.

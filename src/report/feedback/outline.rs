@@ -148,7 +148,7 @@ impl<'a> Section<'a> {
     fn get_priority_rank(&self) -> u8 {
         let kata = self.get_first_kata();
         match kata.outcome {
-            Outcome::Ungraded => 2,
+            Outcome::Ungraded if kata.is_ungraded || self.recoverable_points.0 <= 0.0 => 2,
             Outcome::Solved | Outcome::NotAttempted => 3,
             _ if self.recoverable_points.0 <= 0.0 => 3,
             _ if !kata.has_run || kata.cases.iter().any(|case| case.is_required && case.is_failure()) => 0,
@@ -170,19 +170,27 @@ impl<'a> Section<'a> {
     }
 
     pub fn format_score(&self) -> String {
+        if let [KataFeedback { score: score @ Some(_), bonus_points: Some(bonus_points), .. }] = self.katas[..] {
+            return format!("{} bonus", format_score(*score, *bonus_points));
+        }
         format_score(self.katas.iter().map(|kata| kata.score).sum(), self.katas.iter().map(|kata| kata.max_score).sum())
     }
 
     pub fn list_passed_cases(&self) -> Vec<&'a str> {
-        self.get_first_kata().cases.iter().filter(|case| case.verdict == Verdict::Pass).map(|case| case.name).collect()
+        self.list_automatic_cases().filter(|case| case.verdict == Verdict::Pass).map(|case| case.name).collect()
+    }
+
+    fn list_automatic_cases(&self) -> impl Iterator<Item = &'a CaseFeedback<'a>> {
+        self.get_first_kata().cases.iter().filter(|case| case.manual_score.is_none())
     }
 
     pub fn describe_cases(&self) -> String {
-        let cases = &self.get_first_kata().cases;
+        let cases: Vec<_> = self.list_automatic_cases().collect();
         let pass_summary =
             format!("{} of {} passed", self.list_passed_cases().len(), format_count(cases.len(), "case"));
         match cases.iter().filter(|case| case.verdict == Verdict::Ungraded).count() {
             _ if self.katas.len() > 2 => format!("This affects {}.", format_kata_names(&self.katas)),
+            _ if cases.is_empty() => "The teacher marks this kata.".to_owned(),
             _ if !self.get_first_kata().has_run => "No case could run.".to_owned(),
             0 => format!("{pass_summary}."),
             ungraded_count => format!("{pass_summary}, {ungraded_count} ungraded."),
@@ -202,7 +210,7 @@ impl<'a> Section<'a> {
     pub fn describe_fix(&self) -> String {
         let kata = self.get_first_kata();
         let failures = kata.cases.iter().filter(|case| case.is_failure());
-        let failure = failures.min_by_key(|case| (!case.is_required, case.is_hidden));
+        let failure = failures.min_by_key(|case| (!case.is_required, case.is_bonus, case.is_hidden));
         let text = match (kata.cause, kata.hints.first(), failure) {
             (Some(cause), ..) if cause.is_prose() => cause.text.to_owned(),
             (Some(_), ..) => format!("`{}` does not load, so no case could run.", kata.file.unwrap_or("the file")),
@@ -242,7 +250,10 @@ fn group_failures<'a>(cases: &[&'a CaseFeedback<'a>]) -> Vec<FailureGroup<'a>> {
     let mut indices_by_failure = HashMap::<_, Vec<usize>>::new();
     for (index, case) in cases.iter().enumerate() {
         let failure_lines = case.message.map(|message| message.list_failure_lines(case.verdict));
-        indices_by_failure.entry((case.verdict, case.is_required, failure_lines)).or_default().push(index);
+        indices_by_failure
+            .entry((case.verdict, case.is_required, case.is_bonus, failure_lines))
+            .or_default()
+            .push(index);
     }
     let split_small_group = |case_indices: Vec<usize>| match case_indices.len() < MIN_GROUP_SIZE {
         true => case_indices.into_iter().map(|index| vec![index]).collect(),

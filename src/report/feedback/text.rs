@@ -20,7 +20,7 @@ impl Outline<'_> {
         ];
         lines.extend(feedback.adjustments.iter().map(|adjustment| format_remark("Adjusted", adjustment)));
         lines.extend(feedback.comment.map(|comment| format_remark("Comment", comment)));
-        lines.extend(feedback.kata_comments.iter().map(|(label, comment)| format_remark(label, comment)));
+        lines.extend(feedback.list_summary_remarks().iter().map(|(label, comment)| format_remark(label, comment)));
         let priorities = self.list_priorities();
         lines.extend((!priorities.is_empty()).then(|| "\nFix first:".to_owned()));
         for (number, section) in (1..).zip(priorities) {
@@ -58,9 +58,10 @@ fn append_section(lines: &mut Vec<String>, section: &Section) {
     lines.extend(kata.cause.map(|cause| format!("\n{}", indent_text(&cause.to_plain_text()))));
     let (shown_groups, omitted_groups) = section.failures.split_at(section.failures.len().min(MAX_FAILURES_SHOWN));
     for group in shown_groups {
-        let required_suffix = if group.first_case.is_required { " (required)" } else { "" };
+        let flags = [(group.first_case.is_required, " (required)"), (group.first_case.is_bonus, " (bonus)")];
+        let suffix = flags.map(|(is_set, suffix)| if is_set { suffix } else { "" }).concat();
         lines.push(format!(
-            "\n[{}] {}{required_suffix}",
+            "\n[{}] {}{suffix}",
             group.first_case.verdict.label(),
             format_prose_line(group.first_case.name)
         ));

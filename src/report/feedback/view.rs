@@ -1,6 +1,6 @@
 //! What a student may see. Every output for students is made from this view and never from the full results.
 
-use crate::report::format::describe_adjustments;
+use crate::report::format::{describe_adjustments, describe_manual_score};
 use crate::report::markup::{StyledText, format_prose_line};
 use crate::report::outcome::{Outcome, OutcomeCounts};
 use crate::results::{CaseResult, KataResult, Points, Results, StudentResult, Verdict};
@@ -21,8 +21,6 @@ pub struct Feedback<'a> {
     /// Absent where an adjustment quotes it.
     pub comment: Option<&'a str>,
     pub outcome_counts: OutcomeCounts,
-    /// The teacher's comments on single katas, each after its label.
-    pub kata_comments: Vec<(String, &'a str)>,
     pub katas: Vec<KataFeedback<'a>>,
     student: &'a StudentResult,
 }
@@ -44,6 +42,10 @@ pub struct KataFeedback<'a> {
     pub cause: Option<StyledText<'a>>,
     /// Whether any case ran.
     pub has_run: bool,
+    /// Whether the grader left a case ungraded.
+    pub is_ungraded: bool,
+    /// The score for passing every case, if they are all a bonus.
+    pub bonus_points: Option<Points>,
     pub notes: &'a [String],
     pub hints: &'a [String],
     pub cases: Vec<CaseFeedback<'a>>,
@@ -53,9 +55,13 @@ pub struct CaseFeedback<'a> {
     pub name: &'a str,
     pub verdict: Verdict,
     pub score: Option<Points>,
+    /// Zero for a bonus.
     pub max_score: Points,
     pub is_hidden: bool,
     pub is_required: bool,
+    pub is_bonus: bool,
+    /// The teacher's score and comment as prose, if the case is manual.
+    pub manual_score: Option<String>,
     pub message: Option<StyledText<'a>>,
     pub hint: Option<&'a str>,
     /// The line of the kata's file at which the case failed.
@@ -64,12 +70,8 @@ pub struct CaseFeedback<'a> {
 
 impl<'a> Feedback<'a> {
     pub fn new(results: &'a Results, student: &'a StudentResult) -> Self {
-        let label_comment = |kata: &'a KataResult| {
-            Some((format!("Comment on {}", format_prose_line(&kata.kata)), kata.comment.as_deref()?))
-        };
         Self {
             student,
-            kata_comments: student.katas.iter().filter_map(label_comment).collect(),
             recipient: student.name.as_ref().map_or(student.id.clone(), |name| format!("{name} ({})", student.id)),
             is_late: student.late == Some(true),
             score: student.score,
@@ -94,8 +96,23 @@ impl<'a> Feedback<'a> {
 
     /// How many points the student would gain by solving `katas`.
     pub fn compute_recoverable_points(&self, katas: &[&KataFeedback]) -> Points {
-        let is_selected = |index: &usize| katas.iter().any(|kata| kata.name == self.katas[*index].name);
-        compute_recoverable_points(self.student, &(0..self.katas.len()).filter(is_selected).collect::<Vec<_>>())
+        compute_recoverable_points(self.student, &katas.iter().map(|kata| kata.name).collect::<Vec<_>>())
+    }
+
+    /// The bonus, and the teacher's comments and scores for single katas, each as a label and prose.
+    pub fn list_summary_remarks(&self) -> Vec<(String, String)> {
+        let mut remarks = Vec::new();
+        for (kata, result) in self.katas.iter().zip(&self.student.katas) {
+            let name = format_prose_line(kata.name);
+            let bonus_cases = kata.cases.iter().filter(|case| case.is_bonus && kata.adjustments.is_empty());
+            let bonus_points = bonus_cases.filter_map(|case| case.score).sum::<Points>().round_for_display();
+            remarks.extend((bonus_points.0 > 0.0).then(|| (format!("Bonus in {name}"), format!("+{bonus_points}"))));
+            remarks.extend(result.comment.as_deref().map(|comment| (format!("Comment on {name}"), comment.to_owned())));
+            for (case, text) in kata.cases.iter().filter_map(|case| Some((case, case.manual_score.clone()?))) {
+                remarks.push((format!("Mark for {name}, {}", format_prose_line(case.name)), text));
+            }
+        }
+        remarks
     }
 
     /// The adjustments, comments, causes and notes, as paragraphs of plain text.
@@ -120,7 +137,7 @@ impl<'a> Feedback<'a> {
 impl<'a> KataFeedback<'a> {
     fn new(results: &'a Results, student: &StudentResult, kata: &'a KataResult) -> Self {
         let kata_info = results.katas.iter().find(|kata_info| kata_info.name == kata.kata);
-        let cause = if kata.cases.iter().any(|case| case.verdict == Verdict::Ungraded) {
+        let cause = if kata.has_ungraded_automatic_case() {
             (kata.score.is_none() && !student.is_overridden()).then(|| StyledText::from_prose(UNGRADED_MESSAGE))
         } else {
             StyledText::from_cause(kata)
@@ -138,6 +155,8 @@ impl<'a> KataFeedback<'a> {
             comment: kata.comment.as_deref().filter(|_| !kata.is_overridden()),
             cause,
             has_run: kata.cause.is_none(),
+            is_ungraded: kata.has_ungraded_automatic_case(),
+            bonus_points: kata.is_bonus().then(|| kata.sum_attainable_points()),
             notes: &kata.notes,
             hints: &kata.hints,
             cases: kata.cases.iter().map(|case| CaseFeedback::new(kata, case)).collect(),
@@ -152,17 +171,22 @@ impl<'a> CaseFeedback<'a> {
             name: &case.name,
             verdict: case.verdict,
             score: case.score,
-            max_score: case.max_score,
+            max_score: if case.bonus { Points(0.0) } else { case.max_score },
             is_hidden: case.hidden,
             is_required: case.required,
+            is_bonus: case.bonus,
+            manual_score: case.manual.then(|| describe_manual_score(case)),
             message: StyledText::from_message(case).filter(|_| is_shown),
             line: case.line.filter(|_| is_shown),
             hint: case.hint.as_deref().filter(|_| is_shown),
         }
     }
 
-    /// The verdict, the message and the hints of a case that did not pass, as plain text.
+    /// The verdict, the message and the hints of a case that did not pass, as plain text. For a manual case, its score.
     pub fn describe_failure<'h>(&'h self, other_hints: impl IntoIterator<Item = &'h String>) -> String {
+        if let Some(text) = &self.manual_score {
+            return StyledText::from_prose(text).to_plain_text();
+        }
         let hints = self.hint.into_iter().chain(other_hints.into_iter().map(String::as_str));
         let hints = hints.map(|hint| format!("hint: {}", StyledText::from_prose(hint).to_plain_text()));
         let verdict = (self.verdict != Verdict::Pass).then(|| self.verdict.label().to_owned());
@@ -175,6 +199,6 @@ impl<'a> CaseFeedback<'a> {
     }
 
     pub fn is_failure(&self) -> bool {
-        self.verdict.is_failure()
+        self.verdict.is_failure() && self.manual_score.is_none()
     }
 }

@@ -21,7 +21,8 @@ const MAX_KATAS_SHOWN: usize = 10;
 pub fn summarize_feedback(feedback: &Feedback) -> String {
     let mut parts = vec![format_score(feedback.score, feedback.max_score)];
     parts.extend(feedback.adjustments.iter().cloned().chain(feedback.comment.map(str::to_owned)));
-    let unsolved_katas = feedback.katas.iter().filter(|kata| kata.outcome != Outcome::Solved);
+    let unsolved_katas =
+        feedback.katas.iter().filter(|kata| kata.outcome != Outcome::Solved && kata.bonus_points.is_none());
     let unsolved_katas: Vec<_> =
         unsolved_katas.map(|kata| format!("{} {}", kata.name, format_score(kata.score, kata.max_score))).collect();
     if !unsolved_katas.is_empty() {
@@ -33,6 +34,9 @@ pub fn summarize_feedback(feedback: &Feedback) -> String {
     for kata in &feedback.katas {
         let note_lines = kata.adjustments.iter().map(String::as_str).chain(kata.comment);
         parts.extend(note_lines.map(|note_line| format!("{}: {note_line}", kata.name)));
+    }
+    for (kata, case) in feedback.katas.iter().flat_map(|kata| kata.cases.iter().map(move |case| (kata, case))) {
+        parts.extend(case.manual_score.as_ref().map(|text| format!("{}, {}: {text}", kata.name, case.name)));
     }
     let sentences: Vec<_> = parts.iter().map(|part| format!("{}.", part.trim_end_matches('.'))).collect();
     // In ASCII, so that a file in any encoding can hold it.

@@ -6,11 +6,11 @@ use encoding_rs::UTF_16BE;
 
 use super::layout::Layout;
 use super::{blackboard, brightspace, canvas, moodle};
-use crate::course::{Row, SEPARATORS, Sheet, parse_number, parse_rows, read_sheet, validate_row_shapes};
+use crate::course::{
+    MAX_PREAMBLE_ROWS, Row, SEPARATORS, Sheet, parse_number, parse_rows, read_sheet, validate_row_shapes,
+};
 use crate::error::{Error, Result, SheetError};
 
-/// How many rows, such as a title, may precede the header.
-const MAX_PREAMBLE_ROWS: usize = 20;
 const MIN_WORKSHEET_COLUMNS: usize = 6;
 
 type LayoutReader = fn(&[Row], Option<&str>) -> Result<Layout, SheetError>;

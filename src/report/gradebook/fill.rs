@@ -6,6 +6,7 @@ use super::comment::{merge_comment, summarize_feedback};
 use super::document::Gradebook;
 use crate::course::{MatchResult, Roster, Row, parse_number};
 use crate::report::feedback::Feedback;
+use crate::report::format::format_score;
 use crate::results::{Platform, Points, Results, StudentResult};
 use crate::text::format_count;
 
@@ -75,6 +76,13 @@ impl Gradebook {
                 }
             };
             filled_count += 1;
+            if student.score > Some(student.max_score)
+                && self.layout.max_grade.is_some()
+                && !self.accepts_extra_credit()
+            {
+                let (score, platform) = (format_score(student.score, student.max_score), self.layout.platform);
+                notes.push(format!("{student_label} scores {score}, and is capped at {grade}: {platform} refuses a grade above the maximum"));
+            }
             let mut cell_edits = self.list_comment_edits(&Feedback::new(results, student), row);
             let previous_grade = row.get_text(self.layout.grade_column);
             if parse_number(previous_grade) != parse_number(&grade) {
@@ -137,6 +145,11 @@ impl Gradebook {
         FilledGradebook { bytes: self.apply_edits(edits), summary, notes }
     }
 
+    /// Moodle skips a grade above the maximum. Brightspace refuses it unless a setting, which no export shows, allows it.
+    fn accepts_extra_credit(&self) -> bool {
+        !matches!(self.layout.platform, Platform::Moodle | Platform::Brightspace)
+    }
+
     fn describe_row(&self, row: &Row) -> String {
         let mut ids = self.layout.id_columns.iter().map(|column| self.layout.get_id(row, *column));
         let (id, name) = (ids.find(|id| !id.is_empty()).unwrap_or_default(), self.layout.get_name(row));
@@ -159,8 +172,7 @@ impl Gradebook {
             Some(_) if student.max_score.0 == 0.0 => return Err(SkipReason::ZeroMaxScore),
             Some(maximum) => {
                 let grade = round_grade(score.0 / student.max_score.0 * maximum.value);
-                // Moodle skips a grade over the maximum; elsewhere an override may grant extra credit.
-                let can_exceed_maximum = self.layout.platform != Platform::Moodle && score > student.max_score;
+                let can_exceed_maximum = self.accepts_extra_credit() && score > student.max_score;
                 if can_exceed_maximum { grade } else { grade.min(maximum.value) }
             }
             None => round_grade(score.0),

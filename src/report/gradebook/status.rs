@@ -1,9 +1,14 @@
 //! Drafts and late work, which a Moodle download does not mark and its worksheet does.
 
+use jiff::civil::DateTime;
+
 use super::document::Gradebook;
-use crate::course::{MatchResult, Roster};
+use crate::course::{MatchResult, Roster, collapse_whitespace};
 use crate::report::attention::describe_status;
 use crate::results::{Platform, Results};
+
+/// How Moodle's English language packs write a time, after the weekday.
+const TIME_FORMATS: [&str; 3] = ["%d %B %Y, %I:%M %p", "%B %d, %Y, %I:%M %p", "%d %B %Y, %H:%M"];
 
 impl Gradebook {
     /// Only an English worksheet has a `Status` whose words are known.
@@ -12,15 +17,22 @@ impl Gradebook {
         self.header.find_column("Status").filter(|_| is_english)
     }
 
-    /// Flags late work, and lists it and drafts for the teacher.
+    /// Records the time of submission, flags late work, and lists it and drafts for the teacher.
     pub fn apply_statuses(&self, results: &mut Results, roster: Option<&Roster>) {
         let Some(column) = self.find_status_column() else { return };
         let has_word =
             |status: &str, word: &str| status.split([' ', '-']).any(|token| token.eq_ignore_ascii_case(word));
+        let time_column = self.header.find_column("Last modified (submission)");
         let mut statuses = vec![Vec::new(); results.students.len()];
         for (row, row_match) in self.rows.iter().zip(self.match_rows(results, roster).matches) {
             if let MatchResult::Unique(index) = row_match {
-                statuses[index].push(row.get_text(column));
+                let status = row.get_text(column);
+                statuses[index].push(status);
+                // Only Moodle knows the date of its own extension, so work within one is not compared with `due`.
+                let is_excused = has_word(status, "extension") && !has_word(status, "late");
+                let time = time_column.and_then(|column| parse_time(row.get_text(column))).filter(|_| !is_excused);
+                let download = results.students[index].get_or_create_download();
+                download.submitted_at = time.filter(|_| statuses[index].len() == 1 || download.submitted_at.is_some());
             }
         }
         for (student, statuses) in
@@ -40,4 +52,9 @@ impl Gradebook {
             student.attention.extend(status.map(describe_status));
         }
     }
+}
+
+fn parse_time(text: &str) -> Option<DateTime> {
+    let text = collapse_whitespace(text.split_once(", ")?.1);
+    TIME_FORMATS.iter().find_map(|format| DateTime::strptime(format, &text).ok())
 }

@@ -52,6 +52,7 @@ pub fn read_layout(items: &[Item]) -> Option<Layout> {
             None => ("", titles.iter().rev().find_map(|title| prefix.strip_prefix(title)).unwrap_or(prefix)),
         };
         let mut attribution = Attribution::new(login, student_name, item, file.unwrap_or_default());
+        attribution.submitted_at = Some(time);
         attribution.attempt_key = time.strftime("%F %T").to_string();
         if file.is_none() {
             attribution.part = None;

@@ -44,6 +44,7 @@ pub fn read_layout(items: &[Item]) -> Option<Layout> {
     let mut layout = Layout::from_names(Platform::Brightspace, items, |item| {
         let EntryName { id, student_name: student, time, file } = parse_name(&item.name)?;
         Some(Attribution {
+            submitted_at: Some(time),
             attempt_key: time.strftime("%F %H:%M").to_string(),
             feedback_entry: Some(format!("{id} - {student}")),
             ..Attribution::new(id, student, item, file)

@@ -18,6 +18,9 @@ const MAX_METADATA_MIB: u64 = 256;
 struct Submission {
     #[serde(rename = ":submitters", default)]
     submitters: Vec<Submitter>,
+    /// As `2026-03-02 14:05:09.000000000 -08:00`.
+    #[serde(rename = ":created_at")]
+    created_at: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +52,10 @@ pub fn read_layout(items: &[Item]) -> Result<Option<Layout>, DownloadError> {
                 id: sid.or(email).unwrap_or(directory).to_owned(),
                 person_key: email.or(name).unwrap_or(directory).to_owned(),
                 name: name.map(str::to_owned),
+                submitted_at: submission
+                    .created_at
+                    .as_ref()
+                    .and_then(|time| time.split('.').next()?.trim().parse().ok()),
                 // Submissions are numbered in the order in which they arrive.
                 attempt_key: format!("submission {:0>10}", directory.trim_start_matches("submission_")),
                 part: item.cloned().map(SubmissionPart::from_root),

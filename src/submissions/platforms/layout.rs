@@ -1,5 +1,7 @@
 //! What a platform's parser produces: the owner of each item of a download.
 
+use jiff::civil::DateTime;
+
 use crate::results::Platform;
 use crate::submissions::item::{Item, Location};
 use crate::submissions::student::SubmissionPart;
@@ -15,6 +17,7 @@ pub struct Attribution {
     pub person_key: String,
     pub name: Option<String>,
     pub is_late: Option<bool>,
+    pub submitted_at: Option<DateTime>,
     /// Sorts the newest attempt last.
     pub attempt_key: String,
     pub part: Option<SubmissionPart>,

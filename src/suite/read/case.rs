@@ -8,6 +8,7 @@ use super::expectations::{
 };
 use super::rule::read_rule;
 use super::scenario::read_steps;
+use super::scoring::read_manual_flag;
 use super::settings::{
     read_boolean, read_integer, read_non_negative_number, read_one_or_many, read_seconds, read_source_file, read_stdin,
     read_text,
@@ -29,6 +30,7 @@ const FUNCTION_KEYS: [&str; 8] =
 /// `suite` gains the helper files that the case names.
 pub fn read_case(node: &Node, case_number: usize, suite: &mut Suite, defaults: &Defaults) -> Result<Case, Problem> {
     let fields = super::scenario::read_step_fields(node, keys::CASE_KEYS)?;
+    let is_manual = read_manual_flag(&fields)?;
     Ok(Case {
         name: fields
             .read_optional("name", read_text)?
@@ -37,9 +39,11 @@ pub fn read_case(node: &Node, case_number: usize, suite: &mut Suite, defaults: &
         points: Points(fields.read_optional("points", read_non_negative_number)?.unwrap_or(1.0)),
         is_hidden: fields.read_optional("hidden", read_boolean)?.unwrap_or(false),
         is_required: fields.read_optional("required", read_boolean)?.unwrap_or(false),
+        is_bonus: fields.read_optional("bonus", read_boolean)?.unwrap_or(false),
+        is_manual,
         hint: fields.read_optional("hint", read_text)?.map(|hint| hint.trim().into()),
         time_limit: fields.read_optional("time_limit", read_seconds)?,
-        body: read_body(&fields, suite, defaults)?,
+        body: if is_manual { CaseBody::Explicit(Scenario::default()) } else { read_body(&fields, suite, defaults)? },
     })
 }
 

@@ -10,8 +10,7 @@ use sha2::{Digest, Sha256};
 use super::case::read_case;
 use super::header::read_header;
 use super::inference::infer_from_cases;
-use super::settings::read_non_negative_number;
-use crate::results::Points;
+use super::scoring::{apply_kata_points, separate_manual_cases, validate_manual_name};
 use crate::suite::defaults::{KataDefaults, inherit_defaults};
 use crate::suite::definition::{Case, Suite};
 use crate::suite::keys::{self, Fields};
@@ -111,7 +110,9 @@ pub fn parse_suite(
     };
     let mut problems = Vec::new();
     for (index, node) in nodes?.iter().enumerate() {
-        match read_case(node, index + 1, &mut suite, &defaults) {
+        match read_case(node, index + 1, &mut suite, &defaults)
+            .and_then(|case| validate_manual_name(case, node, &suite))
+        {
             Ok(case) => suite.cases.push(case),
             Err(problem) if problems.contains(&problem) => {}
             Err(problem) => problems.push(problem),
@@ -123,8 +124,9 @@ pub fn parse_suite(
     if !problems.is_empty() {
         return Err(problems);
     }
-    fields.read_optional("points", |node| scale_points(&mut suite.cases, node))?;
+    apply_kata_points(&mut suite.cases, &fields)?;
     assign_test_names(&mut suite.cases);
+    separate_manual_cases(&mut suite);
     infer_from_cases(&mut suite);
     Ok((suite, inherited_text.unwrap_or_default()))
 }
@@ -133,17 +135,6 @@ impl From<Problem> for Vec<Problem> {
     fn from(problem: Problem) -> Self {
         vec![problem]
     }
-}
-
-fn scale_points(cases: &mut [Case], points_node: &Node) -> Result<(), Problem> {
-    let (target_total, unscaled_total) =
-        (read_non_negative_number(points_node)?, cases.iter().map(|case| case.points.0).sum::<f64>());
-    if unscaled_total > 0.0 {
-        cases.iter_mut().for_each(|case| case.points = Points(case.points.0 * target_total / unscaled_total));
-    } else if target_total > 0.0 {
-        return Err(points_node.create_problem("`points` cannot be distributed: every case has `points: 0`"));
-    }
-    Ok(())
 }
 
 fn assign_test_names(cases: &mut [Case]) {

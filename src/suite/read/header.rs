@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::expectations::{Defaults, read_comparison};
 use super::scenario::read_setup;
+use super::scoring::has_only_manual_cases;
 use super::settings::{
     read_boolean, read_helper_file, read_language, read_mebibytes, read_one_or_many, read_seconds, read_source_file,
     read_text, read_type,
@@ -58,6 +59,7 @@ pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, D
             .unwrap_or_default(),
         copied_files: Vec::new(),
         cases: Vec::new(),
+        manual_cases: Vec::new(),
     };
     suite.setup = fields.read_optional("setup", |node| read_setup(node, &suite))?.unwrap_or_default();
     let defaults = Defaults {
@@ -90,6 +92,8 @@ fn read_target(fields: &Fields) -> Result<Target, Problem> {
         let target = match (fields.read_optional("class", read_identifier)?, defined_names) {
             (Some(class), None) => Target::Class(class),
             (class, Some(names)) => Target::Definitions(class.into_iter().chain(names).collect()),
+            // Nothing runs. The class page shows the file that a program kata of this name would grade.
+            (None, None) if has_only_manual_cases(fields) => Target::Program,
             (None, None) => {
                 let message =
                     "this kata needs `function: <name>`, `class: <name>`, `defines: [<names>]` or `program: true`";

@@ -10,6 +10,7 @@ mod header;
 mod inference;
 mod rule;
 mod scenario;
+mod scoring;
 mod settings;
 mod teacher_files;
 #[cfg(test)]

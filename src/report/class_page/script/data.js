@@ -11,6 +11,7 @@ import { createElement, getElement } from "./dom.js";
  * @property {number} outcome An index into `outcomes`.
  * @property {string} symbols One verdict's symbol per case.
  * @property {boolean} [adjusted]
+ * @property {boolean} [unmarked] Whether the score waits for that of a manual case.
  * @property {string} [review] The reason to flag this zero score for review.
  * @property {string} [file]
  * @property {number} [source] An index into `sources`.

@@ -89,6 +89,14 @@ function createKataDetails(result) {
   ];
 }
 
+/** A button that opens the next work to be marked, taking all students on one kata before the next kata. */
+function createNextUnmarkedButton() {
+  const positions = katas.flatMap((_, kata) => students.flatMap(({ results }, student) => (results[kata].unmarked ? [[student, kata]] : [])));
+  const index = positions.findIndex(([student, kata]) => student === state.openStudent && kata === state.openKata);
+  const [student, kata] = positions[(index + 1) % positions.length];
+  return createButton("next-unmarked", [`Next to mark (this is ${index + 1} of ${positions.length})`], () => openDialog(student, kata));
+}
+
 export function renderDialog() {
   if (state.openStudent < 0) return dialog.close();
   const student = students[state.openStudent];
@@ -97,14 +105,14 @@ export function renderDialog() {
   link.href = student.feedback.split("/").map(encodeURIComponent).join("/");
   const summaryButton = result && katas.length > 1 ? [createButton("", ["All katas"], () => openDialog(state.openStudent))] : [];
   getElement("dialog-title", HTMLElement).replaceChildren(...createStudentLabel(student), " ", formatScore(student.score, student.max));
-  getElement("dialog-links", HTMLElement).replaceChildren(link, ...summaryButton);
+  getElement("dialog-links", HTMLElement).replaceChildren(...(result?.unmarked ? [createNextUnmarkedButton()] : []), link, ...summaryButton);
   const body = [...student.remarks.map(createRemark), ...(result ? createKataDetails(result) : createSummary(student))];
   getElement("dialog-body", HTMLElement).replaceChildren(...body);
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
-  const selectedCase = dialog.querySelector("li[tabindex]");
+  const selectedCase = dialog.querySelector("li[tabindex]") ?? dialog.querySelector(".next-unmarked");
   (selectedCase instanceof HTMLElement ? selectedCase : getElement("dialog-close", HTMLElement)).focus();
-  const failure = state.openCase < 0 ? Object.values(result?.failures ?? {})[0] : result?.failures?.[state.openCase];
+  const failure = state.openCase < 0 ? Object.values(result?.failures ?? {}).find((failure) => failure?.[2]) : result?.failures?.[state.openCase];
   showSourceLine(failure?.[2] ?? result?.line);
 }
 

@@ -25,6 +25,7 @@ const FILTERS = {
   failing: (_, results) => results.some(({ symbols }) => [...symbols].some((symbol) => !isPass(symbol) && !isUngraded(symbol))),
   review: (_, results) => results.some(({ review }) => review),
   ungraded: (_, results) => results.some(({ score }) => score === null),
+  unmarked: (_, results) => results.some(({ unmarked }) => unmarked),
   adjusted: ({ adjusted }, results) => adjusted || results.some((result) => result.adjusted),
   late: ({ late }) => late,
 };
