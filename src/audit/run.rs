@@ -98,11 +98,10 @@ pub fn audit_course(
                     plan.helpers.find_solution(submission, &kata_names, jobs[index].file_choice.as_deref())
             {
                 choice.add_data_files(&plan.helpers.data.list_all_files());
-                let state_scope = choice.language.get_state_scope(&choice.main, &choice.files);
-                passing_solutions.lock().unwrap().push((
-                    students[index].id.clone(),
-                    Source::new(&choice, &suite.target, Arc::default(), state_scope),
-                ));
+                passing_solutions
+                    .lock()
+                    .unwrap()
+                    .push((students[index].id.clone(), Source::new(&choice, &suite.target, Arc::default())));
             }
             on_progress(jobs.len());
         });

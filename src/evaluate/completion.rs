@@ -1,11 +1,12 @@
 //! Completing a job's result: from its evaluation, or from the error that prevented one.
 
 use super::evaluation::{Detail, SuiteEvaluation, UngradedReason};
+use super::judge::get_termination_verdict;
 use super::result_builder::{JobResult, ResultBuilder};
 use super::selection::Selection;
 use super::source_line::{find_definition_line, find_load_error_line};
 use crate::discovery::MissingSymbol;
-use crate::execute::ExecutionContext;
+use crate::execute::{ExecutionContext, LoadReport};
 use crate::languages::LoadError;
 use crate::model::EnvironmentFault;
 use crate::results::{NearMiss, Verdict};
@@ -35,14 +36,14 @@ pub fn complete_result(
     builder.score_evaluation(evaluation)
 }
 
-/// `environment_fault` is why a top-level statement failed; that statement may have defined the target.
+/// A top-level statement that `report` shows as skipped may have defined the target.
 pub fn report_load_error(
     mut builder: ResultBuilder,
     Selection { source, choice, detail, unreadable_reason }: &Selection,
     error: LoadError,
-    environment_fault: Option<EnvironmentFault>,
+    report: &LoadReport,
 ) -> JobResult {
-    match (error, environment_fault) {
+    match (error, &report.statement_fault) {
         (LoadError::ToolchainNotFound(cause), _) => {
             JobResult { lacks_toolchain: true, ..builder.fail_all_cases(Verdict::Ungraded, &cause) }
         }
@@ -53,6 +54,12 @@ pub fn report_load_error(
         }
         (_, Some(environment_fault)) if choice.spellings.iter().any(Option::is_some) => {
             builder.fail_all_cases(Verdict::Ungraded, &environment_fault.to_string())
+        }
+        _ if let Some(reason) = report.describe_exceeded_limit()
+            && source.target.list_names().iter().any(|name| source.has_definition(name)) =>
+        {
+            builder.result.attention.extend(report.get_review_note());
+            builder.fail_all_cases(get_termination_verdict(&reason), &format!("the solution {reason}"))
         }
         (LoadError::Compile(_), _) if let Some(cause) = choice.describe_undecodable_line() => {
             builder.fail_all_cases(Verdict::Ungraded, &cause)

@@ -87,6 +87,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub fn has_passed_every_case(&self) -> bool {
+        self.aggregator.stats_by_case.is_empty()
+    }
+
     pub fn has_hidden_stages(&self) -> bool {
         self.runner.has_hidden_stages()
     }
@@ -116,8 +120,7 @@ impl<'a> Evaluator<'a> {
             (has_timeout && has_coarse_cpu_clock()).then(|| COARSE_CLOCK_NOTE.to_owned()),
             timing.is_borderline.then(|| format!("borderline: a case's run time was close to the time limit of {time_limit} s, so its verdict may differ on another run")),
             timing.has_reduced_timeout.then(|| format!("the total time limit of {total_time_limit} s was exhausted, so later cases had a reduced limit, which some exceeded")),
-            (has_failure && solution.load_report.has_interrupted_statement)
-                .then(|| "a top-level statement exceeded the time or memory limit and was skipped, which may be why a case fails".to_owned()),
+            solution.load_report.get_review_note().filter(|_| has_failure),
             describe_varying_case(suite, &diagnosis),
         ];
         evaluation.review_notes.extend(review_notes.into_iter().flatten());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::completion::{complete_result, report_load_error};
@@ -15,11 +15,11 @@ use super::result_builder::{JobResult, ResultBuilder, StringInterner};
 use super::review::SuiteGrader;
 use super::schedule::run_tasks;
 use super::selection::{Selection, SourceSelector};
-use super::shared::{SharedJob, can_share_process, evaluate_in_shared_process};
+use super::shared::{SharedJob, can_share_process, evaluate_in_shared_process, get_sharing_key};
 use crate::course::Course;
 use crate::discovery::Submission;
 use crate::error::Result;
-use crate::execute::{ExecutionContext, Solution};
+use crate::execute::{ExecutionContext, LoadReport, Solution};
 use crate::oracle::{DataFiles, Helpers};
 use crate::results::{KataResult, Verdict};
 use crate::sandbox::ProtectedPaths;
@@ -207,21 +207,10 @@ impl Grader {
         let (mut groups, mut remaining_jobs) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for prepared_job in prepared_jobs {
             let (kata_index, source) = (jobs[prepared_job.job_index].kata_index, &prepared_job.selection.source);
-            let path = Path::new(&source.main.path);
-            let scope =
-                if source.state_scope.can_load_other_files { path.parent() } else { Some(path) }.map(Path::to_owned);
-            let key = (
-                source.language.get_name(),
-                self.suite_graders[kata_index].plan.suite().limits.memory_mib,
-                scope,
-                source.state_scope.has_minimal_imports,
-            );
-            if self.can_share_by_kata[kata_index] && source.is_self_contained() {
-                groups.entry(key).or_default()
-            } else {
-                &mut remaining_jobs
+            match get_sharing_key(source, self.suite_graders[kata_index].plan.suite()) {
+                Some(key) if self.can_share_by_kata[kata_index] => groups.entry(key).or_default().push(prepared_job),
+                _ => remaining_jobs.push(prepared_job),
             }
-            .push(prepared_job);
         }
         for group in groups.into_values() {
             let shared_jobs =
@@ -257,19 +246,19 @@ impl Grader {
     }
 
     fn grade_in_own_process(&self, mut prepared_job: PreparedJob, job: &Job, on_slow: &dyn Fn()) -> JobResult {
-        let (plan, mut load_fault) = (&self.suite_graders[job.kata_index].plan, None);
+        let (plan, mut report) = (&self.suite_graders[job.kata_index].plan, LoadReport::default());
         let solution =
             Solution::from_source(&self.context, &prepared_job.selection.source, plan.suite().limits, on_slow);
         let evaluation_result = solution.and_then(|mut solution| {
             let load_result = solution.load_source(get_first_scenario_files(plan.suite()));
-            let report = &mut solution.load_report;
-            prepared_job.builder.result.notes.append(&mut report.notes);
-            load_fault = report.environment_fault.clone().filter(|_| report.first_skipped_statement.is_some());
-            load_result.map(|()| evaluate_solution(&self.context, plan, &mut solution, &job.case_indices, self.detail))
+            prepared_job.builder.result.notes.append(&mut solution.load_report.notes);
+            load_result
+                .inspect_err(|_| report = std::mem::take(&mut solution.load_report))
+                .map(|()| evaluate_solution(&self.context, plan, &mut solution, &job.case_indices, self.detail))
         });
         match evaluation_result {
             Ok(evaluation) => self.complete_job(prepared_job, evaluation),
-            Err(error) => report_load_error(prepared_job.builder, &prepared_job.selection, error, load_fault),
+            Err(error) => report_load_error(prepared_job.builder, &prepared_job.selection, error, &report),
         }
     }
 

@@ -66,24 +66,28 @@ pub struct ScenarioRunner<'a> {
     pub(super) preferred_mode: InputMode,
 }
 
+pub fn get_termination_verdict(reason: &TerminationReason) -> Verdict {
+    match reason {
+        _ if reason.is_timeout() => Verdict::TimeLimit,
+        TerminationReason::MemoryLimit { .. } | TerminationReason::ThreadLimit { .. } => Verdict::MemoryLimit,
+        TerminationReason::ResultTooLarge { .. } | TerminationReason::DiskLimit { .. } => Verdict::OutputLimit,
+        TerminationReason::SkippedStatement(limit) => get_termination_verdict(limit),
+        TerminationReason::Internal(_) => Verdict::Ungraded,
+        _ => Verdict::Crash,
+    }
+}
+
 impl FailedStep {
     pub fn get_verdict(&self) -> Verdict {
         match self.get_call_result() {
+            Some(CallResult::Raised(exception)) if exception.exit_status.is_some() => Verdict::Crash,
             Some(
                 CallResult::Raised(_)
                 | CallResult::Exited { exception: Some(_), .. }
                 | CallResult::SignatureMismatch(_),
             ) => Verdict::Exception,
             Some(CallResult::MemberNotFound(_)) => Verdict::Missing,
-            Some(CallResult::Terminated(reason)) => match reason {
-                TerminationReason::CpuTimeout(_)
-                | TerminationReason::IdleTimeout(_)
-                | TerminationReason::ReducedTimeout { .. } => Verdict::TimeLimit,
-                TerminationReason::MemoryLimit { .. } | TerminationReason::ThreadLimit { .. } => Verdict::MemoryLimit,
-                TerminationReason::ResultTooLarge { .. } | TerminationReason::DiskLimit { .. } => Verdict::OutputLimit,
-                TerminationReason::Internal(_) => Verdict::Ungraded,
-                _ => Verdict::Crash,
-            },
+            Some(CallResult::Terminated(reason)) => get_termination_verdict(reason),
             _ => Verdict::WrongAnswer,
         }
     }
@@ -138,10 +142,8 @@ impl<'a> ScenarioRunner<'a> {
             suite: &helpers.suite,
             source: solution.source(),
             checkers: Checkers::new(context, helpers),
-            load_fault: report
-                .environment_fault
-                .clone()
-                .map(|environment_fault| (environment_fault, report.first_skipped_statement.is_some())),
+            load_fault: (report.statement_fault.clone().map(|fault| (fault, true)))
+                .or_else(|| report.package_fault.clone().map(|fault| (fault, false))),
             has_returned: Cell::new(false),
             has_produced_value: Cell::new(false),
             preferred_mode: InputMode::File,
@@ -165,7 +167,13 @@ impl<'a> ScenarioRunner<'a> {
         on_result: &mut dyn FnMut(usize, ScenarioResult) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         if planned_batch.batch.is_isolated() {
-            return match self.run_isolated_scenario(solution, planned_batch) {
+            solution.forget_repeated_runs();
+            let mut result = self.run_isolated_scenario(solution, planned_batch);
+            if matches!(result, ScenarioResult::Fail(_) | ScenarioResult::Ungraded(_)) {
+                let run_again = |solution: &mut Solution| self.run_isolated_scenario(solution, planned_batch);
+                result = solution.confirm_in_new_processes(run_again).unwrap_or(result);
+            }
+            return match result {
                 ScenarioResult::Pass => ControlFlow::Continue(()),
                 result => on_result(0, result),
             };

@@ -7,7 +7,6 @@ use super::evaluation::Detail;
 use super::result_builder::{JobResult, ResultBuilder};
 use crate::discovery::{SearchOutcome, SourceChoice, Submission, UndecidedReason};
 use crate::execute::Source;
-use crate::languages::StateScope;
 use crate::results::Verdict;
 use crate::text::truncate_chars;
 
@@ -28,13 +27,13 @@ pub struct SourceSelector<'s> {
     /// Every kata of the course.
     kata_names: &'s [String],
     detail: Detail,
-    /// By path, what an earlier job has computed of a file.
-    cache: HashMap<String, (StateScope, Option<Arc<str>>)>,
+    /// By path, so that the results of one file share its text.
+    texts: HashMap<String, Option<Arc<str>>>,
 }
 
 impl<'s> SourceSelector<'s> {
     pub fn new(submission: &'s Submission, kata_names: &'s [String], detail: Detail) -> Self {
-        Self { submission, kata_names, detail, cache: HashMap::new() }
+        Self { submission, kata_names, detail, texts: HashMap::new() }
     }
 
     /// The error is the final result of a job that has no file to run.
@@ -64,12 +63,11 @@ impl<'s> SourceSelector<'s> {
                 format!("a case's file {} has the name of the graded file; rename it in the case file", file.path);
             return Err(builder.fail_all_cases(Verdict::Ungraded, &cause).into());
         }
-        let (state_scope, text) = self.cache.entry(choice.main.path.clone()).or_insert_with(|| {
+        let text = self.texts.entry(choice.main.path.clone()).or_insert_with(|| {
             let get_text = || truncate_chars(choice.student_file.original_text(), MAX_SOURCE_CHARS).into();
-            let text = (self.detail == Detail::Sources).then(get_text);
-            (choice.language.get_state_scope(&choice.main, &choice.files), text)
+            (self.detail == Detail::Sources).then(get_text)
         });
-        let source = Source::new(&choice, &helpers.suite.target, Arc::clone(&helpers.suite.symbols), *state_scope);
+        let source = Source::new(&choice, &helpers.suite.target, Arc::clone(&helpers.suite.symbols));
         let result = &mut builder.result;
         result.file = Some(choice.student_file.submitted_path.clone());
         result.language = Some(choice.language.get_name().to_owned());

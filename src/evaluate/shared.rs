@@ -1,14 +1,16 @@
 //! Evaluating several of one student's suites in one process, which saves a start and a compilation for each.
 //!
-//! Only self-contained files qualify, and each suite gets a freshly loaded module. Every suite's visible cases run
-//! before any hidden one. After a fault or a limit, a suite is evaluated again in a separate process.
+//! Each suite gets a freshly loaded module, and every suite's visible cases run before any hidden one. After a fault, a
+//! limit, or a failure that another suite may have caused, a suite is evaluated again in a separate process.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::evaluation::{Detail, SuiteEvaluation};
 use super::evaluator::Evaluator;
 use super::plan::TestPlan;
 use crate::execute::{ExecutionContext, Solution, Source, WorkerProcess};
+use crate::languages::ProcessReuse;
 use crate::model::{Action, Channel, Step, Visibility};
 use crate::suite::{Case, CaseBody, Generator, Suite};
 
@@ -50,6 +52,16 @@ pub fn can_share_process(suite: &Suite) -> bool {
         && suite.cases.iter().map(count_scenarios).sum::<Option<usize>>().is_some_and(|count| count <= MAX_SCENARIOS)
 }
 
+/// Solutions with the same key can share a process: it is the language, the memory limit and what the process can load.
+pub fn get_sharing_key(source: &Source, suite: &Suite) -> Option<(&'static str, u64, PathBuf)> {
+    let path = Path::new(&source.main.path);
+    let scope = match source.get_process_reuse()? {
+        ProcessReuse::AnyFile => path.parent()?,
+        ProcessReuse::SameBuild => path,
+    };
+    Some((source.language.get_name(), suite.limits.memory_mib, scope.to_owned()))
+}
+
 /// One evaluation for each job that could be finished. The jobs have one language and one memory limit.
 pub fn evaluate_in_shared_process(
     context: &ExecutionContext,
@@ -58,7 +70,7 @@ pub fn evaluate_in_shared_process(
 ) -> Vec<Option<SuiteEvaluation>> {
     let mut evaluations: Vec<_> = jobs.iter().map(|_| None).collect();
     let (mut process, mut pending_evaluations) = (None, Vec::new());
-    for (index, job) in jobs.iter().enumerate() {
+    for (index, job) in jobs.iter().enumerate().filter(|(_, job)| !has_isolated_batch(context, job)) {
         let Ok(mut solution) = Solution::from_source(context, job.source, job.plan.suite().limits, &|| {}) else {
             continue;
         };
@@ -90,13 +102,22 @@ pub fn evaluate_in_shared_process(
     evaluations
 }
 
+/// Planning adds the output and the files that the reference turns out to write.
+fn has_isolated_batch(context: &ExecutionContext, job: &SharedJob) -> bool {
+    let stages = job.plan.get_stages(context, job.case_indices);
+    stages.iter().flat_map(|stage| stage.batches.iter().flatten()).any(|planned| planned.batch.is_isolated())
+}
+
 fn finish_evaluation<'a>(
     evaluator: Evaluator<'a>,
     mut solution: Solution<'a>,
 ) -> (Option<SuiteEvaluation>, Option<WorkerProcess<'a>>) {
-    let evaluation = (!solution.has_lost_shared_process()).then(|| evaluator.build_evaluation(&mut solution));
+    let is_reliable = evaluator.has_passed_every_case() || !solution.may_have_library_state();
+    let evaluation =
+        (is_reliable && !solution.has_lost_shared_process()).then(|| evaluator.build_evaluation(&mut solution));
     // A borderline time was measured against the shared process's own short limit.
     let evaluation =
         evaluation.filter(|evaluation| !solution.has_lost_shared_process() && evaluation.review_notes.is_empty());
+    solution.stop_process_if_dirty();
     (evaluation, solution.take_process())
 }

@@ -11,11 +11,19 @@ use crate::languages::LoadError;
 use crate::model::{Action, CallResult, Observation, TerminationReason, Value};
 use crate::protocol::{self, MAX_REPLY_BYTES, OutputMode, Reply};
 use crate::sandbox::MAX_SCRATCH_MIB;
-use crate::text::escape_invalid_utf8;
+use crate::text::{escape_invalid_utf8, truncate_chars};
+
+/// Of the output of a step that exits.
+const MAX_SHOWN_CHARS: usize = 2000;
 
 impl Solution<'_> {
     /// Runs the batch's one scenario, until a step ends the process or is left waiting for input.
     pub fn run_isolated_batch(&mut self, batch: &Batch, mode: InputMode) -> Vec<Observation> {
+        if self.sharing.is_shared {
+            // Its streams need a new process. Losing the shared one makes the caller evaluate the suite again.
+            self.stop_process();
+            return Vec::new();
+        }
         let needs_own_process = !self.can_repeat_program(batch) && self.source.target.is_program()
             || !self.source.target.is_program()
                 && batch.isolation_config.as_ref().is_some_and(|isolation_config| isolation_config.needs_own_process);
@@ -41,7 +49,7 @@ impl Solution<'_> {
     fn can_repeat_program(&self, batch: &Batch) -> bool {
         let uses_files =
             !batch.get_files().is_empty() || batch.get_input(0).is_some_and(|input| !input.output_paths.is_empty());
-        self.source.state_scope.can_repeat_program && !uses_files
+        self.repeats_program() && !uses_files
     }
 
     fn run_isolated_step(
@@ -85,6 +93,14 @@ impl Solution<'_> {
         let observation = self.run_terminal_session(step_index, &mut terminal_session, reduced_limit)?;
         let mut observation = split_arguments(observation, Some(input));
         let process = self.get_process()?;
+        let has_exited = match &observation.result {
+            CallResult::Raised(exception) => exception.exit_status.is_some(),
+            result => matches!(result, CallResult::Terminated(TerminationReason::ExitedEarly { .. })),
+        };
+        if has_exited {
+            let printed_text = escape_invalid_utf8(&process.pipes.stdout);
+            observation.debug_output.insert_str(0, &truncate_chars(&printed_text, MAX_SHOWN_CHARS));
+        }
         let effects = observation.effects.get_or_insert_default();
         effects.stdout = terminal_session.into_transcript(&std::mem::take(&mut process.pipes.stdout));
         effects.stderr = escape_invalid_utf8(&process.pipes.capture.take_recording());
@@ -118,7 +134,7 @@ impl Solution<'_> {
                     uncaught_exception.message = self.strip_sandbox_paths(&uncaught_exception.message);
                     exception = Some(uncaught_exception)
                 }
-                Event::Reply(Reply::Exit(code)) if is_program && self.source.state_scope.can_repeat_program => {
+                Event::Reply(Reply::Exit(code)) if self.repeats_program() => {
                     let stderr = self.take_debug_output();
                     let exception = exception.filter(|_| code != 0);
                     return Ok(self.complete_observation(CallResult::Exited { code, exception }, &stderr));

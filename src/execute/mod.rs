@@ -1,15 +1,18 @@
 //! Running scenarios on a solution under limits, to produce observations. This module has no expected values.
 
 mod batch;
+mod budget;
 mod capture;
 mod clock;
 mod context;
 mod dialogue;
 mod exit;
 mod isolated;
+mod load_report;
 mod loading;
 mod pipelined;
 mod pipes;
+mod sharing;
 mod solution;
 mod source;
 #[cfg(test)]
@@ -19,6 +22,7 @@ mod worker_process;
 pub use batch::Batch;
 pub use context::ExecutionContext;
 pub use dialogue::InputMode;
+pub use load_report::LoadReport;
 pub use solution::Solution;
 pub use source::Source;
 pub use worker_process::WorkerProcess;

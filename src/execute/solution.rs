@@ -1,15 +1,19 @@
 //! One solution, restarted in as many processes as are needed to run every scenario.
 //!
-//! `loading` starts its processes, and `pipelined` and `isolated` run the two kinds of batch in them.
+//! `loading` starts its processes, `sharing` reuses them, `budget` times them, and `pipelined` and `isolated` run the two kinds of batch in them.
 
 use std::cell::Cell;
 use std::io;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::clock::{POLL_INTERVAL, Timeouts};
+use super::budget::TimeBudget;
+use super::clock::Timeouts;
 use super::context::ExecutionContext;
 use super::exit::ProcessExit;
+use super::load_report::LoadReport;
+use super::loading::LoadPlan;
+use super::sharing::Sharing;
 use super::source::Source;
 use super::worker_process::{Event, WorkerProcess};
 use crate::languages::{BuildTools, LaunchSpec, LoadError};
@@ -20,60 +24,20 @@ use crate::text::{escape_line, truncate_chars};
 
 /// After this long, a solution no longer counts against the number that run at once.
 const SLOW_THRESHOLD: Duration = Duration::from_secs(1);
-/// A step's limit once the total time limit is exceeded. A typical correct solution stays within it.
-const REDUCED_TIME_LIMIT: Duration = Duration::from_millis(250);
-/// After this many reduced timeouts in a row, the limit is two poll intervals.
-const MAX_CONSECUTIVE_TIMEOUTS: usize = 100;
-/// A step that takes within this factor of its limit, on either side, is borderline.
-const BORDERLINE_FACTOR: f64 = 1.4;
-
-/// The diagnostics of the first load, before any input was sent.
-#[derive(Debug, Default)]
-pub struct LoadReport {
-    pub notes: Vec<String>,
-    /// The note on the first top-level statement that was skipped.
-    pub first_skipped_statement: Option<String>,
-    /// Whether a top-level statement was skipped for its time or memory.
-    pub has_interrupted_statement: bool,
-    /// The environment fault that made a top-level statement fail.
-    pub environment_fault: Option<EnvironmentFault>,
-}
-
-#[derive(Debug, Default)]
-pub struct TimingReport {
-    pub is_borderline: bool,
-    /// Whether a step that might have met the full limit was given only the reduced one.
-    pub has_reduced_timeout: bool,
-}
-
+/// For all the libraries that one process loads.
+const LIBRARY_TIMEOUT: Duration = Duration::from_secs(60);
+/// Each event restarts a step's clock, so a step may send only this many before its reply.
+const MAX_EVENTS_PER_STEP: usize = 5000;
 pub struct Solution<'a> {
     pub(super) source: &'a Source,
     pub(super) tools: BuildTools<'a>,
     pub(super) launch_spec: LaunchSpec,
     pub(super) limits: Limits,
-    /// The limit that `limits` has again once a case no longer overrides it.
-    kata_time_limit: Option<Duration>,
     on_slow: &'a dyn Fn(),
     pub(super) process: Option<WorkerProcess<'a>>,
-    /// A repeated program's process for the other kind of standard input.
-    pub(super) idle_process: Option<WorkerProcess<'a>>,
-    /// The index of this solution's setup request in `process`.
-    pub(super) setup_index: usize,
-    /// Whether it runs in a process that other suites share, and so must not start one of its own.
-    pub(super) is_shared: bool,
-    /// Beside the source's own, in each process from now on.
-    pub(super) extra_files: &'a [File],
-    /// The id of each statement that ended a process, and why. `Some` once loading as a module has failed.
-    pub(super) skipped_statements: Option<Vec<(String, String)>>,
-    /// The CPU and idle time counted for processes that have exited.
-    pub(super) used_time: Duration,
-    /// The part of the running process's time that does not count toward the total limit.
-    pub(super) excluded_time: Duration,
-    max_step_time: Duration,
-    consecutive_timeout_count: usize,
-    /// Whether a step has run well past its limit, after which no step is given time past it.
-    has_definite_timeout: bool,
-    timing_report: TimingReport,
+    pub(super) load_plan: LoadPlan<'a>,
+    pub(super) sharing: Sharing<'a>,
+    pub(super) budget: TimeBudget,
     /// For the step in progress.
     pub(super) environment_fault: Cell<Option<Box<EnvironmentFault>>>,
     pub load_report: LoadReport,
@@ -94,20 +58,11 @@ impl<'a> Solution<'a> {
             tools,
             launch_spec: source.prepare_launch(tools, limits.memory_mib)?,
             limits,
-            kata_time_limit: None,
             on_slow,
             process: None,
-            idle_process: None,
-            setup_index: 0,
-            is_shared: false,
-            extra_files: &[],
-            skipped_statements: None,
-            used_time: Duration::ZERO,
-            excluded_time: Duration::ZERO,
-            max_step_time: Duration::ZERO,
-            consecutive_timeout_count: 0,
-            has_definite_timeout: false,
-            timing_report: TimingReport::default(),
+            load_plan: LoadPlan::new(source),
+            sharing: Sharing::default(),
+            budget: TimeBudget::default(),
             environment_fault: Cell::new(None),
             load_report: LoadReport::default(),
         })
@@ -120,48 +75,11 @@ impl<'a> Solution<'a> {
     /// Ends the live process, if any, and puts these files beside the solution in later ones.
     pub fn set_extra_files(&mut self, files: &'a [File]) {
         self.stop_process();
-        (self.idle_process, self.extra_files) = (None, files);
+        (self.sharing.idle_process, self.load_plan.extra_files) = (None, files);
     }
 
     pub fn stop_process(&mut self) {
         self.take_process();
-    }
-
-    /// Transfers ownership of the running process without stopping it.
-    pub fn take_process(&mut self) -> Option<WorkerProcess<'a>> {
-        self.used_time = self.get_used_time();
-        let mut process = self.process.take()?;
-        self.max_step_time = self.max_step_time.max(process.clock.take_max_step_time());
-        Some(process)
-    }
-
-    /// Sets the time limit of the following steps, or restores the kata's.
-    pub fn override_time_limit(&mut self, limit: Option<Duration>) {
-        if limit.is_some() || self.kata_time_limit.is_some() {
-            self.timing_report = self.take_timing_report();
-            self.max_step_time = Duration::ZERO;
-            let kata_time_limit = self.kata_time_limit.take().unwrap_or(self.limits.time);
-            (self.limits.time, self.kata_time_limit) =
-                (limit.unwrap_or(kata_time_limit), limit.map(|_| kata_time_limit));
-        }
-    }
-
-    pub fn take_timing_report(&mut self) -> TimingReport {
-        let current_max_step_time = self.process.as_mut().map(|process| process.clock.take_max_step_time());
-        let max_step_time = self.max_step_time.max(current_max_step_time.unwrap_or_default());
-        // A step's time is known only to within the poll interval.
-        let is_near_limit = max_step_time.saturating_sub(POLL_INTERVAL).mul_f64(BORDERLINE_FACTOR) > self.limits.time;
-        TimingReport {
-            is_borderline: self.timing_report.is_borderline || is_near_limit,
-            has_reduced_timeout: self.timing_report.has_reduced_timeout
-                && (max_step_time > REDUCED_TIME_LIMIT || !self.has_definite_timeout),
-        }
-    }
-
-    pub(super) fn get_used_time(&self) -> Duration {
-        let process_time =
-            self.process.as_ref().map(|process| process.clock.get_total_time().saturating_sub(self.excluded_time));
-        self.used_time + process_time.unwrap_or_default()
     }
 
     pub(super) fn get_process(&mut self) -> io::Result<&mut WorkerProcess<'a>> {
@@ -170,7 +88,7 @@ impl<'a> Solution<'a> {
 
     /// The next event, other than those that only record an environment fault.
     pub(super) fn wait_for_event(&mut self, timeouts: Timeouts) -> io::Result<Event> {
-        let (used_time, on_slow) = (self.used_time, self.on_slow);
+        let (used_time, on_slow) = (self.budget.used_time, self.on_slow);
         let on_poll = |process_time| {
             if used_time + process_time > SLOW_THRESHOLD {
                 on_slow();
@@ -178,8 +96,24 @@ impl<'a> Solution<'a> {
         };
         let source = self.source;
         let find_answer = |query: &[Value]| source.answer_query(query);
-        loop {
-            let environment_fault = match self.get_process()?.wait_for_event(timeouts, &on_poll, &find_answer)? {
+        for _ in 0..MAX_EVENTS_PER_STEP {
+            let process = self.get_process()?;
+            let library_timeout = LIBRARY_TIMEOUT.saturating_sub(process.library_time);
+            let timeouts =
+                if process.library_load.is_some() { Timeouts::from_cpu_limit(library_timeout) } else { timeouts };
+            let environment_fault = match process.wait_for_event(timeouts, &on_poll, &find_answer)? {
+                Event::Reply(Reply::LibraryLoading) if process.library_load.is_none() => {
+                    self.pause_clock()?;
+                    continue;
+                }
+                Event::Reply(reply @ Reply::LibraryLoaded { .. }) => {
+                    self.resume_clock(&reply)?;
+                    continue;
+                }
+                Event::Reply(reply @ (Reply::LibraryUsed | Reply::LibraryLoading)) => {
+                    process.has_used_library |= reply == Reply::LibraryUsed;
+                    continue;
+                }
                 Event::SandboxDenied(action) => EnvironmentFault::SandboxDenied(self.strip_sandbox_paths(&action)),
                 Event::Reply(Reply::PackageNotFound(name)) => {
                     let name = escape_line(&truncate_chars(&name, 60)).into_owned();
@@ -196,51 +130,7 @@ impl<'a> Solution<'a> {
             };
             self.environment_fault.set(self.environment_fault.take().or_else(|| Some(Box::new(environment_fault))));
         }
-    }
-
-    /// The limit on the next step if the total time is spent.
-    pub(super) fn get_reduced_limit(&self) -> Option<Duration> {
-        let limit = if self.consecutive_timeout_count < MAX_CONSECUTIVE_TIMEOUTS {
-            REDUCED_TIME_LIMIT
-        } else {
-            2 * POLL_INTERVAL
-        };
-        (self.get_used_time() > self.limits.total_time).then_some(limit.min(self.limits.time))
-    }
-
-    /// Like `wait_for_event`, under a step's time limit. `reduced_limit` is the one in force when the step began.
-    pub(super) fn wait_for_step(&mut self, reduced_limit: Option<Duration>) -> io::Result<Event> {
-        let timeouts =
-            reduced_limit.map_or(Timeouts::from_cpu_limit(self.limits.time), |cpu| Timeouts { cpu, idle: cpu });
-        let event = self.wait_for_event(timeouts)?;
-        match (&event, reduced_limit) {
-            (Event::LimitExceeded(reason), Some(limit)) if reason.is_timeout() => {
-                self.consecutive_timeout_count += 1;
-                return Ok(Event::LimitExceeded(self.record_reduced_timeout(limit)));
-            }
-            (Event::LimitExceeded(TerminationReason::CpuTimeout(limit)), _)
-                if !self.has_definite_timeout && !self.is_shared =>
-            {
-                // The verdict is already a timeout. The extra time only distinguishes a borderline step from an
-                // infinite loop.
-                let time_before = self.get_used_time();
-                let later_event =
-                    self.wait_for_event(Timeouts { cpu: limit.mul_f64(BORDERLINE_FACTOR), ..timeouts })?;
-                self.excluded_time += self.get_used_time() - time_before;
-                self.has_definite_timeout = matches!(later_event, Event::LimitExceeded(_));
-                self.timing_report.is_borderline |=
-                    matches!(later_event, Event::Reply(Reply::Value(_)) | Event::Exited(_));
-            }
-            (Event::LimitExceeded(TerminationReason::IdleTimeout(_)), _) => self.has_definite_timeout = true,
-            (Event::Reply(_) | Event::Exited(_), _) => self.consecutive_timeout_count = 0,
-            _ => {}
-        }
-        Ok(event)
-    }
-
-    pub(super) fn record_reduced_timeout(&mut self, limit: Duration) -> TerminationReason {
-        self.timing_report.has_reduced_timeout = true;
-        TerminationReason::ReducedTimeout { limit, total_limit: self.limits.total_time }
+        Ok(Event::Reply(Reply::Malformed))
     }
 
     /// The observation of a function's step, given the `event` that ended it.
@@ -273,6 +163,7 @@ impl<'a> Solution<'a> {
                 return self.complete_observation(CallResult::Terminated(reason), &stderr);
             }
         };
+        let result = self.load_report.explain_result(result, self.source);
         let excerpt = self.process.as_mut().and_then(|process| process.pipes.capture.take_step_output(step_index));
         self.complete_observation(result, &excerpt.map(|excerpt| excerpt.to_text()).unwrap_or_default())
     }

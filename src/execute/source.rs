@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::binding::{self, Interface};
 use crate::discovery::SourceChoice;
-use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, StateScope, Task};
+use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, ProcessReuse, Task};
 use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target, Value};
+use crate::protocol::LoadMode;
 use crate::source::{Definition, ExtractionError, Node, Rank, SourceFile};
 use crate::text::{escape_line, normalize_name, truncate_chars};
 
@@ -25,12 +26,13 @@ pub struct Source {
     /// Named as `main` spells it.
     pub target: Target,
     pub symbols: Arc<[Symbol]>,
-    pub state_scope: StateScope,
+    /// Otherwise its random generators are seeded only before it loads.
+    pub seeds_each_case: bool,
 }
 
 impl Source {
     /// `choice` was made for `target`.
-    pub fn new(choice: &SourceChoice, target: &Target, symbols: Arc<[Symbol]>, state_scope: StateScope) -> Self {
+    pub fn new(choice: &SourceChoice, target: &Target, symbols: Arc<[Symbol]>) -> Self {
         let get_spelling = |index: usize, name: &String| {
             choice.spellings.get(index).cloned().flatten().unwrap_or_else(|| name.clone())
         };
@@ -55,12 +57,11 @@ impl Source {
             other_paths,
             target,
             symbols,
-            state_scope,
+            seeds_each_case: true,
         }
     }
 
     pub fn prepare_launch(&self, tools: BuildTools, memory_mib: u64) -> Result<LaunchSpec, LoadError> {
-        self.main.extraction_error.iter().try_for_each(|error| Err(self.convert_extraction_error(error)))?;
         let task = Task {
             files: &self.files,
             sources: &self.sources,
@@ -68,7 +69,6 @@ impl Source {
             function: self.target.as_function(),
             target: &self.target,
             symbols: &self.symbols,
-            state_scope: self.state_scope,
             memory_mib,
         };
         self.language.prepare_launch(&task, tools)
@@ -82,36 +82,42 @@ impl Source {
             .unwrap_or_default()
     }
 
-    /// What a process's directory holds: the source's files, `extra_files`, and whatever its language derives from them.
-    pub fn stage_files<'f>(
+    /// `main`, and the files that define the target's other names.
+    pub(super) fn list_target_files(&self) -> Vec<&SourceFile> {
+        let other_files = self.other_paths.iter().filter_map(|path| self.find_source(path));
+        [&*self.main].into_iter().chain(other_files).collect()
+    }
+
+    /// What the language derives from `file`, and from those that it uses, before it is loaded.
+    pub(super) fn derive_files(&self, file: &SourceFile, mode: LoadMode) -> Result<Vec<File>, LoadError> {
+        let derived_files =
+            file.extraction_error.clone().map_or_else(|| self.language.stage_files(file, &self.sources, mode), Err);
+        derived_files.map_err(|error| match error {
+            ExtractionError::Syntax { message, line } => {
+                self.build_load_error(&format!("SyntaxError: {}", escape_line(&message)), &file.path, line)
+            }
+            ExtractionError::Unreadable(cause) => {
+                LoadError::Internal(format!("{} cannot be read: {cause}", file.submitted_path))
+            }
+        })
+    }
+
+    /// What a process's directory holds: the source's files, `extra_files` and `derived_files`.
+    pub(super) fn stage_files<'f>(
         &self,
         extra_files: impl Iterator<Item = &'f File>,
         output_paths: &[String],
-        is_per_statement: bool,
-    ) -> Result<Vec<File>, LoadError> {
-        let staged_files = self.language.stage_files(&self.main, &self.sources, is_per_statement);
-        let (staged_files, mut files) = (
-            staged_files.map_err(|error| self.convert_extraction_error(&error))?,
-            self.overlay_files(extra_files, output_paths),
-        );
-        files.retain(|file| staged_files.iter().all(|other_file| other_file.path != file.path));
-        files.extend(staged_files);
-        Ok(files)
+        derived_files: Vec<File>,
+    ) -> Vec<File> {
+        let mut files = self.overlay_files(extra_files, output_paths);
+        files.retain(|file| derived_files.iter().all(|other_file| other_file.path != file.path));
+        files.extend(derived_files);
+        files
     }
 
-    fn convert_extraction_error(&self, error: &ExtractionError) -> LoadError {
-        match error {
-            ExtractionError::Syntax { message, line } => {
-                self.build_load_error(&format!("SyntaxError: {}", escape_line(message)), *line)
-            }
-            ExtractionError::Unreadable(cause) => {
-                LoadError::Internal(format!("{} cannot be read: {cause}", self.main.submitted_path))
-            }
-        }
-    }
-
-    pub fn is_self_contained(&self) -> bool {
-        self.state_scope.is_self_contained && self.other_paths.is_empty()
+    /// `None` if it needs a process of its own.
+    pub fn get_process_reuse(&self) -> Option<ProcessReuse> {
+        self.language.get_spec().runtime.process_reuse.filter(|_| self.other_paths.is_empty())
     }
 
     /// The source's files with `extra_files` beside the main one, in place of any that they collide with.
@@ -146,11 +152,17 @@ impl Source {
             .map_or_else(|| format!("line {line}"), |source| source.line_map.get_original_line(line).to_string())
     }
 
-    /// `line` is of the main file, or 0 if unknown.
-    pub fn build_load_error(&self, message: &str, line: usize) -> LoadError {
-        let location =
-            if line == 0 { String::new() } else { format!(" on {}", self.format_line_location(&self.main.path, line)) };
-        LoadError::Compile(format!("{message}{location}\n  at {}", self.quote_line(&self.main.path, line)))
+    /// `line` is 0 if unknown.
+    pub fn build_load_error(&self, message: &str, path: &str, line: usize) -> LoadError {
+        let location = if line == 0 { String::new() } else { format!(" on {}", self.format_line_location(path, line)) };
+        LoadError::Compile(format!("{message}{location}\n  at {}", self.quote_line(path, line)))
+    }
+
+    /// Whether one of the target's files has a top-level definition of `name`, in any case style.
+    pub fn has_definition(&self, name: &str) -> bool {
+        let (files, name) = (self.list_target_files(), normalize_name(name));
+        let mut definitions = files.iter().flat_map(|file| &file.get_outline().definitions);
+        definitions.any(|definition| definition.rank > Rank::Local && normalize_name(&definition.name) == name)
     }
 
     /// Replaces the first `line 3` or `line 3 of util.py` in a worker's note with its original position.

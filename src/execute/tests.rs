@@ -52,7 +52,7 @@ fn assert_golden_vectors(fixture: &str) {
             return_type: ty,
         });
         let choice = read_teacher_file(&path, &[], &[name], SymbolKind::Function).unwrap();
-        let source = Source::new(&choice, &target, Default::default(), Default::default());
+        let source = Source::new(&choice, &target, Default::default());
         let mut solution = Solution::from_source(&context, &source, Limits::default(), &|| {}).unwrap();
         solution.load_source(&[]).unwrap();
         for (value, encoding) in values.into_iter().zip(*encodings) {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::clock::{POLL_INTERVAL, Timeouts, UsageClock};
 use super::pipes::Pipes;
 use crate::languages::{BuildTools, LaunchSpec, StartMode};
-use crate::model::{TerminationReason, Value};
+use crate::model::{EnvironmentFault, TerminationReason, Value};
 use crate::protocol::{MAX_REPLY_BYTES, OutputMode, Reply, Request};
 use crate::sandbox::{MAX_SCRATCH_MIB, Process, Refusal, SandboxPolicy, ScratchDirectory};
 
@@ -55,6 +55,11 @@ pub struct WorkerProcess<'a> {
     pub(super) setup_count: usize,
     pub(super) peak_memory_mib: u64,
     pub(super) has_exited: bool,
+    pub(super) has_used_library: bool,
+    /// While a library loads: the clock's time at its start, and the step's fault from before it.
+    pub(super) library_load: Option<(Duration, Option<Box<EnvironmentFault>>)>,
+    /// The time that libraries have taken to load.
+    pub(super) library_time: Duration,
     memory_limit_mib: u64,
     overhead_mib: u64,
     /// Whether a step of the current request asked for more memory at once than the process may have.
@@ -104,6 +109,9 @@ impl<'a> WorkerProcess<'a> {
             setup_count: 0,
             peak_memory_mib: 0,
             has_exited: false,
+            has_used_library: false,
+            library_load: None,
+            library_time: Duration::ZERO,
             memory_limit_mib: config.memory_limit_mib,
             overhead_mib: config.overhead_mib,
             has_failed_allocation: false,

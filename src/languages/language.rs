@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::launch::{LaunchSpec, LoadError};
 use super::probe::{Toolchain, ToolchainError};
 use super::spec::LanguageSpec;
-use super::task::{StateScope, Task};
+use super::task::Task;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{File, Signature, Symbol, Target, Value};
+use crate::protocol::LoadMode;
 use crate::source::{ExtractionError, PlainSource, SourceFile};
 
 pub trait Language: Debug + Sync {
@@ -45,14 +46,9 @@ pub trait Language: Debug + Sync {
         &self,
         _main: &SourceFile,
         _sources: &[Arc<SourceFile>],
-        _is_per_statement: bool,
+        _mode: LoadMode,
     ) -> Result<Vec<File>, ExtractionError> {
         Ok(Vec::new())
-    }
-
-    /// `files` are those beside `main`.
-    fn get_state_scope(&self, _main: &SourceFile, _files: &[File]) -> StateScope {
-        StateScope::default()
     }
 
     /// The members that implement `len`, `str`, `==`, indexing and calling, where the language has no operator for them.

@@ -29,10 +29,12 @@ mod tools;
 mod typescript;
 
 pub use cache::Cache;
+pub use exclusion::describe_exclusion;
 pub use language::Language;
 pub use launch::{LaunchSpec, LoadError, StartMode};
 pub use probe::ToolchainError;
 pub use registry::{ALL, find_by_name, find_by_path, list_names};
+pub use runtime::ProcessReuse;
 pub use spec::LanguageSpec;
-pub use task::{StateScope, Task};
+pub use task::Task;
 pub use tools::{BuildTools, InstalledToolchain};

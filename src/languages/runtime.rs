@@ -24,6 +24,17 @@ pub struct RuntimeSpec {
     pub crash_reasons: &'static [(&'static str, &'static str)],
     /// The runtime's own memory usage, which does not count against the solution's limit.
     pub memory_overhead_mib: u64,
+    /// `None` if its worker takes only one setup.
+    pub process_reuse: Option<ProcessReuse>,
+}
+
+/// What a worker can load afresh in a running process. It exits instead if the process is no longer like a new one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ProcessReuse {
+    /// Any module in the directory. The worker reports the first use of a library.
+    AnyFile,
+    /// Its own build, as a module or a program. Any code can use a library.
+    SameBuild,
 }
 
 impl RuntimeSpec {
@@ -39,6 +50,7 @@ impl RuntimeSpec {
         out_of_memory_markers: &[],
         crash_reasons: &[],
         memory_overhead_mib: 8,
+        process_reuse: None,
     };
 
     pub fn classify_exception(&self, exception: &Exception) -> Intent {
@@ -47,6 +59,7 @@ impl RuntimeSpec {
         if !exception.is_explicit && self.defect_messages.iter().any(is_defect_message) {
             Intent::Unintended
         } else if has_class(exception, self.stub_classes)
+            || exception.exit_status.is_some()
             || (!exception.is_explicit && has_class(exception, self.defect_classes))
         {
             Intent::UnintendedClass

@@ -97,7 +97,10 @@ fn deeply_nested_text_is_analyzed_or_rejected() {
             assert!(
                 matches!(
                     result,
-                    Ok(1..) | Err(RuleError::ParseLimitExceeded { .. } | RuleError::TooManyDefinitions { .. })
+                    Ok(1..)
+                        | Err(RuleError::ParseLimitExceeded { .. }
+                            | RuleError::TooManyDefinitions { .. }
+                            | RuleError::SyntaxError { .. })
                 ),
                 "{}: {result:?}",
                 language.get_name()
@@ -118,7 +121,8 @@ proptest! {
             for definition in &source.get_outline().definitions {
                 prop_assert!(text.split('\n').nth(definition.line - 1).is_some_and(|line| line.contains(definition.name.lines().next().unwrap_or_default())));
             }
-            prop_assert!(count_rule_violations(source, &[]).is_ok_and(|count| count <= 16));
+            let has_error = source.has_parse_error();
+            prop_assert!(count_rule_violations(source, &[]).map_or(has_error, |count| count <= 16));
         }
     }
 }

@@ -6,21 +6,6 @@ use super::launch::LoadError;
 use crate::model::{Container, File, Signature, Symbol, SymbolType, Target, Type};
 use crate::source::{Node, SourceFile};
 
-/// The scope of a file's side effects on its process.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct StateScope {
-    /// Loading it again discards all its side effects, so several katas may share its process.
-    pub is_self_contained: bool,
-    /// If true, it is self-contained only until a file write is detected.
-    pub can_write_files: bool,
-    /// It imports only modules that the runtime loads at startup.
-    pub has_minimal_imports: bool,
-    /// Its process can also load the student's other files, as one that runs a build cannot.
-    pub can_load_other_files: bool,
-    /// As a program, it can run many times in one process.
-    pub can_repeat_program: bool,
-}
-
 /// A solution to prepare.
 #[derive(Debug, Clone, Copy)]
 pub struct Task<'a> {
@@ -35,7 +20,6 @@ pub struct Task<'a> {
     pub target: &'a Target,
     /// The definitions that the written steps use.
     pub symbols: &'a [Symbol],
-    pub state_scope: StateScope,
     pub memory_mib: u64,
 }
 

@@ -53,6 +53,8 @@ pub struct Exception {
     pub stack_frames: Vec<StackFrame>,
     /// Whether the solution's own code constructed it, as opposed to the runtime.
     pub is_explicit: bool,
+    /// Present if raising it is the language's way to exit, as for Python's `SystemExit`.
+    pub exit_status: Option<i32>,
 }
 
 /// Whether a solution meant to raise an exception.
@@ -112,6 +114,8 @@ pub enum TerminationReason {
     Signal(String),
     ProtocolViolation,
     ReloadFailed,
+    /// The step needs a top-level statement that was skipped because it exceeded this limit.
+    SkippedStatement(Box<Self>),
     /// A fault of the grader or the machine.
     Internal(String),
 }
@@ -184,6 +188,13 @@ impl fmt::Display for TerminationReason {
             Self::ExitedEarly { code } => write!(f, "exited with status {code}"),
             Self::Signal(cause) => write!(f, "was terminated by {cause}"),
             Self::ProtocolViolation => f.write_str("wrote to the grader's reserved file descriptor"),
+            Self::SkippedStatement(reason) => {
+                let key = if reason.is_timeout() { "time_limit" } else { "memory_limit" };
+                write!(
+                    f,
+                    "needs a top-level statement that {reason}; a higher `{key}` in the case file lifts this limit"
+                )
+            }
             Self::ReloadFailed => f.write_str("failed to load again in a new process"),
             Self::Internal(message) => f.write_str(message),
         }
@@ -193,6 +204,7 @@ impl fmt::Display for TerminationReason {
 impl fmt::Display for Exception {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.classes.first() {
+            _ if let Some(status) = self.exit_status => write!(f, "exited with status {status}"),
             Some(class) if self.message.is_empty() => write!(f, "raised {class}"),
             Some(class) => write!(f, "raised {class}: {}", self.message),
             None => f.write_str(&self.message),

@@ -55,7 +55,9 @@ fn run_generator(
         required_parameter_count: 1,
         return_type: Type::Any,
     };
-    let source = helpers.read_source(file, Target::Function(signature))?;
+    let mut source = helpers.read_source(file, Target::Function(signature))?;
+    // Calls that all start from one random state could all generate one scenario.
+    source.seeds_each_case = false;
     let mut generator = load_helper(context, &source, helpers.limits)?;
     let mut seeds = indices.map(|index| case.seed + index as i64);
     let calls: Vec<_> =

@@ -24,6 +24,13 @@ pub enum Reply {
     PackageNotFound(String),
     /// The worker cannot call the solution as it is written. The step's own reply follows.
     Unsupported(String),
+    /// A library has begun to load.
+    LibraryLoading,
+    LibraryLoaded {
+        is_successful: bool,
+    },
+    /// The solution has imported a library for the first time.
+    LibraryUsed,
     /// The runtime has started, and none of the solution has run yet.
     Hello,
     /// The top-level statement with this id is about to run.
@@ -42,6 +49,8 @@ pub enum Reply {
     LoadError {
         message: String,
         line: usize,
+        /// The file, if the worker names it.
+        path: Option<String>,
     },
     /// The file defines none of the target's names, and has these instead.
     SymbolNotFound(Vec<String>),
@@ -113,6 +122,7 @@ fn parse_event(bytes: &[u8]) -> Option<Reply> {
                 .filter_map(parse_stack_frame)
                 .collect(),
             is_explicit: get_item(4) == Some(&Value::Bool(true)),
+            exit_status: get_item(5).and_then(Value::as_float).map(|status| status as i32),
         })),
         "signature_mismatch" => Reply::SignatureMismatch(get_text(1)?),
         event_name @ ("member_not_found" | "member_not_public") => Reply::MemberNotFound(Box::new(MissingMember {
@@ -125,6 +135,9 @@ fn parse_event(bytes: &[u8]) -> Option<Reply> {
         "out_of_memory" => Reply::OutOfMemory,
         "result_too_large" => Reply::ResultTooLarge,
         "package_not_found" => Reply::PackageNotFound(get_text(1)?),
+        "library_loading" => Reply::LibraryLoading,
+        "library_loaded" => Reply::LibraryLoaded { is_successful: get_item(1) == Some(&Value::Bool(true)) },
+        "library_used" => Reply::LibraryUsed,
         "hello" => Reply::Hello,
         "statement" => Reply::StatementStarted(get_text(1)?),
         "skipped" => Reply::StatementSkipped { subject: get_text(1)?, reason: get_text(2)? },
@@ -132,7 +145,11 @@ fn parse_event(bytes: &[u8]) -> Option<Reply> {
         "retry" => Reply::Retry,
         "exit" => Reply::Exit(get_item(1)?.as_float()? as i32),
         "ready" => Reply::Ready,
-        "load_error" => Reply::LoadError { message: get_text(1)?, line: get_item(2).map_or(0, parse_line_number) },
+        "load_error" => Reply::LoadError {
+            message: get_text(1)?,
+            line: get_item(2).map_or(0, parse_line_number),
+            path: get_text(3),
+        },
         "symbol_not_found" => Reply::SymbolNotFound(get_texts(1)?),
         _ => return None,
     })

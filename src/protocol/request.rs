@@ -31,6 +31,8 @@ pub enum RequestKind {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum LoadMode {
     Module,
+    /// As a module, which other katas' setups may follow.
+    SharedModule,
     /// Each top-level statement may fail alone.
     PerStatement,
     Program,
@@ -62,7 +64,9 @@ pub struct Setup<'a> {
     pub argv: &'a [String],
     pub output_mode: OutputMode,
     /// The files that define the rest of `target_names`.
-    pub other_paths: &'a [String],
+    pub other_paths: &'a [&'a str],
+    /// Otherwise random generators are seeded only before loading.
+    pub seeds_each_case: bool,
 }
 
 /// A list of tuples, encoded once for any number of workers.
@@ -91,6 +95,7 @@ impl Setup<'_> {
     pub fn to_request(&self) -> Request {
         let mode = match self.mode {
             LoadMode::Module => "module",
+            LoadMode::SharedModule => "shared_module",
             LoadMode::PerStatement => "per_statement",
             LoadMode::Program => "program",
             LoadMode::RepeatedProgram => "repeated_program",
@@ -116,6 +121,7 @@ impl Setup<'_> {
                 output_mode.into(),
                 Value::list(limits),
                 Value::list(self.other_paths.iter().map(|path| path[..].into())),
+                Value::Bool(self.seeds_each_case),
             ],
         )
     }

@@ -133,10 +133,14 @@ impl ScratchDirectory {
         entries.filter_entry(is_visible).flatten().filter(|entry| entry.file_type().is_file())
     }
 
-    /// Whether the process was monitored, and neither wrote nor unlinked a file.
+    /// Whether the process neither wrote nor unlinked a file. Without a monitor, only writes since
+    /// [`Self::reset_modification_times`] can be ruled out.
     pub fn is_unchanged(&self) -> bool {
         let FileActivity { is_monitored, has_written, has_unlinked, .. } = &*self.activity;
-        is_monitored.load(Relaxed) && !has_written.load(Relaxed) && !has_unlinked.load(Relaxed)
+        match is_monitored.load(Relaxed) {
+            true => !has_written.load(Relaxed) && !has_unlinked.load(Relaxed),
+            false => self.list_written_files().is_empty(),
+        }
     }
 
     /// Whether the files here, plus `unlinked_bytes`, exceed [`MAX_SCRATCH_MIB`]. An error is the grader's own.

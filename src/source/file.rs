@@ -128,6 +128,35 @@ impl SourceFile {
         !self.parse().is_ok_and(|tree| !tree.has_error())
     }
 
+    /// The line of the first syntax error in the tree.
+    pub(super) fn find_error_line(&self) -> Option<usize> {
+        Some(self.parse().ok()?.find_first_error()?.line)
+    }
+
+    /// For a notebook with syntax errors: the notebook with the cells that have them left blank, and those cells.
+    pub(super) fn split_invalid_cells(&self) -> Option<(Self, Vec<Self>)> {
+        self.line_map.0.first()?.cell.filter(|_| self.has_parse_error())?;
+        let replace_text = |text: String| {
+            let (path, line_map) = (self.path.clone(), self.line_map.clone());
+            let source = PlainSource { path, text, line_map, original_text: None, error: None };
+            Self { submitted_path: self.submitted_path.clone(), ..Self::from_plain_source(source, self.grammar) }
+        };
+        let (mut lines, mut valid_text, mut invalid_cells) =
+            (self.text.split_inclusive('\n'), String::new(), Vec::new());
+        for origins in self.line_map.0.chunk_by(|a, b| a.cell == b.cell) {
+            let preceding_lines = "\n".repeat(valid_text.matches('\n').count());
+            let cell_text: String = lines.by_ref().take(origins.len()).collect();
+            let cell = replace_text(preceding_lines + &cell_text);
+            if cell.has_parse_error() {
+                valid_text += &"\n".repeat(origins.len());
+                invalid_cells.push(cell);
+            } else {
+                valid_text += &cell_text;
+            }
+        }
+        Some((replace_text(valid_text), invalid_cells))
+    }
+
     /// Empty if the file exceeds the parser's limits.
     pub fn get_outline(&self) -> &Outline {
         self.outline.get_or_init(|| {

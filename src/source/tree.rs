@@ -23,6 +23,8 @@ pub struct ParserSpec {
     scope_kinds: &'static [&'static str],
     /// Replaces text that the compiler never sees with spaces, preserving offsets and line breaks.
     mask_text: fn(&str) -> Cow<'_, str>,
+    /// Rewrites valid code that the grammar rejects, preserving offsets. It is tried only on a text with errors.
+    repair_text: Option<fn(&str) -> String>,
     language: OnceLock<Language>,
 }
 
@@ -36,7 +38,12 @@ impl ParserSpec {
         scope_kinds: &'static [&'static str],
         mask_text: fn(&str) -> Cow<'_, str>,
     ) -> Self {
-        Self { load_language, scope_kinds, mask_text, language: OnceLock::new() }
+        Self { load_language, scope_kinds, mask_text, repair_text: None, language: OnceLock::new() }
+    }
+
+    pub const fn with_repair(mut self, repair_text: fn(&str) -> String) -> Self {
+        self.repair_text = Some(repair_text);
+        self
     }
 }
 
@@ -61,7 +68,6 @@ struct NodeData {
     kind: &'static str,
     field_name: &'static str,
     byte_range: Range<u32>,
-    row: u32,
     parent_index: u32,
     previous_sibling_index: u32,
     scope_index: u32,
@@ -73,6 +79,8 @@ struct NodeData {
 #[derive(Debug)]
 pub struct SyntaxTree {
     text: Arc<str>,
+    /// The offsets of the line feeds before any repair, which may join lines.
+    line_ends: Vec<usize>,
     /// Without comments.
     nodes: Vec<NodeData>,
     comment_ranges: Vec<Range<usize>>,
@@ -90,7 +98,14 @@ impl SyntaxTree {
         };
         let language = spec.language.get_or_init(spec.load_language);
         let parser_tree = run_parser(language, &text).ok_or(ParseLimitError::TooManyErrors)?;
-        let mut tree = Self { text, nodes: Vec::new(), comment_ranges: Vec::new(), error_offset: None };
+        let repaired = spec.repair_text.filter(|_| parser_tree.root_node().has_error()).and_then(|repair_text| {
+            let repaired_text = repair_text(&text);
+            let repaired_tree = run_parser(language, &repaired_text)?;
+            (!repaired_tree.root_node().has_error()).then(|| (repaired_text.into(), repaired_tree))
+        });
+        let line_ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        let (text, parser_tree) = repaired.unwrap_or((text, parser_tree));
+        let mut tree = Self { text, line_ends, nodes: Vec::new(), comment_ranges: Vec::new(), error_offset: None };
         tree.copy_nodes(&parser_tree, language, spec.scope_kinds);
         Ok(tree)
     }
@@ -118,7 +133,6 @@ impl SyntaxTree {
                     kind,
                     field_name: cursor.field_id().and_then(|id| language.field_name_for_id(id.get())).unwrap_or(""),
                     byte_range: node.start_byte() as u32..node.end_byte() as u32,
-                    row: node.start_position().row as u32,
                     parent_index,
                     previous_sibling_index,
                     scope_index: self.nodes.get(parent_index as usize).map_or(NO_NODE, get_scope_index),
@@ -243,7 +257,7 @@ impl<'a> Node<'a> {
 
     /// Starts at 1.
     pub fn line(self) -> usize {
-        self.get_data().row as usize + 1
+        self.tree.line_ends.partition_point(|end| *end < self.byte_range().start) + 1
     }
 
     pub fn parent(self) -> Option<Self> {

@@ -108,6 +108,20 @@ impl<'a> Usage<'a> {
         }
     }
 
+    /// Records `call` as recursion if it passes a parameter to itself, as a lambda's `self(self, n - 1)` does.
+    pub fn add_self_application(&mut self, call: Node<'a>) {
+        let Some(callee) = call.get_field_text("function") else { return };
+        let is_parameter = |scope: Node| {
+            let parameters = scope.get_field("declarator").unwrap_or(scope).get_field("parameters");
+            parameters.is_some_and(|parameters| parameters.tokens().any(|token| token.text() == callee))
+        };
+        if call.get_field("arguments").is_some_and(|arguments| arguments.has_token(callee))
+            && call.scopes().any(is_parameter)
+        {
+            self.constructs.push((call, Construct::Recursion));
+        }
+    }
+
     /// Binds `name` in its own scope: from the end of `assignment`, or else throughout.
     pub fn add_binding(&mut self, name: Node<'a>, assignment: Option<Node<'a>>, type_name: Option<&'a str>) {
         let assignment = assignment.map_or(0..0, Node::index_range);

@@ -27,7 +27,6 @@ const FIELD_SYNTAX: MemberSyntax =
 
 fn collect_usage(root: Node<'_>) -> Usage<'_> {
     let (mut usage, mut declared_indices) = (Usage::default(), HashSet::new());
-    let mut has_syntax_error = false;
     let is_skipped =
         |node: Node| matches!(node.kind(), "using_declaration" | "namespace_alias_definition" | "preproc_params");
     for node in root.descendants_except(is_skipped) {
@@ -40,11 +39,11 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
             add_variable(node, name, &mut usage);
         }
         match node.kind() {
-            "ERROR" => has_syntax_error = true,
             "do_statement" if matches!(node.get_field_text("condition"), Some("(0)" | "(false)")) => {}
             "for_statement" | "for_range_loop" | "while_statement" | "do_statement" => {
                 usage.constructs.push((node, Construct::Loop));
             }
+            "call_expression" => usage.add_self_application(node),
             "goto_statement" => usage.constructs.push((node, Construct::Goto)),
             "lambda_capture_initializer" => {
                 node.get_field("left").into_iter().for_each(|name| usage.add_binding(name, None, None))
@@ -65,12 +64,6 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
                 }
             }
             _ => {}
-        }
-    }
-    // A macro can hide a variable's declaration, and the variable must not resolve to a library's function.
-    for reference in usage.references.iter_mut().filter(|reference| has_syntax_error && reference.path.len() == 1) {
-        if matches!(reference.access, Access::Argument | Access::Value) {
-            reference.access = Access::NonCallUse;
         }
     }
     usage

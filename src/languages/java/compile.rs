@@ -55,6 +55,7 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("Items.java", include_str!("worker/Items.java")),
     ("Members.java", include_str!("worker/Members.java")),
     ("Nodes.java", include_str!("worker/Nodes.java")),
+    ("ProcessState.java", include_str!("worker/ProcessState.java")),
     ("Reply.java", include_str!("worker/Reply.java")),
     ("SolutionLoader.java", include_str!("worker/SolutionLoader.java")),
     ("Steps.java", include_str!("worker/Steps.java")),

@@ -15,14 +15,13 @@ use super::exclusion::build_without_broken_files;
 use super::language::Language;
 use super::launch::{LaunchSpec, LoadError, StartMode};
 use super::probe::{Toolchain, ToolchainError};
-use super::runtime::RuntimeSpec;
+use super::runtime::{ProcessReuse, RuntimeSpec};
 use super::spec::LanguageSpec;
-use super::task::{StateScope, Task};
+use super::task::Task;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
-use crate::model::{File, Notation, Signature, StepNotation, Symbol, Target};
+use crate::model::{Notation, Signature, StepNotation, Symbol, Target};
 use crate::sandbox::Command;
-use crate::source::SourceFile;
 
 #[derive(Debug)]
 pub struct Java;
@@ -69,15 +68,10 @@ static SPEC: LanguageSpec = LanguageSpec {
         out_of_memory_markers: &["java.lang.OutOfMemoryError", "insufficient memory for the Java Runtime"],
         // The nursery, the worker's stack and the virtual machine.
         memory_overhead_mib: NURSERY_MIB + 64 + 128,
+        process_reuse: Some(ProcessReuse::SameBuild),
         ..RuntimeSpec::NATIVE
     },
 };
-
-/// Identifiers that access JVM state, files or threads, which a new class loader does not reset.
-const STATEFUL_IDENTIFIERS: &str = "Thread Runtime Locale TimeZone Timer Executors ForkJoinPool CompletableFuture parallel \
-    parallelStream setProperty setProperties clearProperty setSecurityManager Logger reflect getDeclaredField forName \
-    File Files FileWriter FileOutputStream RandomAccessFile FileDescriptor Formatter PrintStream console swing awt \
-    finalize Cleaner identityHashCode";
 
 static IDIOMS: Idioms = Idioms {
     length: &["size", "length"],
@@ -113,15 +107,6 @@ impl Language for Java {
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
         build_without_broken_files(task, &|task| build_launch(task, tools))
-    }
-
-    fn get_state_scope(&self, _main: &SourceFile, files: &[File]) -> StateScope {
-        let sources = files.iter().filter(|file| file.path.to_lowercase().ends_with(".java"));
-        let mut words = sources.flat_map(|file| file.bytes.split(|byte| !byte.is_ascii_alphanumeric()));
-        let is_stateful =
-            |word: &[u8]| word.len() >= 3 && STATEFUL_IDENTIFIERS.split(' ').any(|name| name.as_bytes() == word);
-        let is_self_contained = !words.any(is_stateful);
-        StateScope { is_self_contained, can_repeat_program: is_self_contained, ..StateScope::default() }
     }
 
     fn get_idioms(&self) -> &'static Idioms {

@@ -11,17 +11,18 @@ mod usage;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use self::parser::visit_program;
+pub use self::parser::{describe_unsupported_syntax, find_proposed_syntax, visit_program};
 pub use self::usage::PRIVATE_NAMES_PREFIX;
 use super::language::Language;
 use super::launch::{LaunchSpec, LoadError, StartMode};
-use super::pattern::Pattern;
 use super::probe::{Toolchain, ToolchainError};
-use super::runtime::RuntimeSpec;
+use super::runtime::{ProcessReuse, RuntimeSpec};
 use super::spec::LanguageSpec;
-use super::task::{StateScope, Task};
+use super::task::Task;
 use super::tools::BuildTools;
+use crate::binding::Idioms;
 use crate::model::{File, Notation, Signature, StepNotation, Symbol, Target};
+use crate::protocol::LoadMode;
 use crate::sandbox::Command;
 use crate::source::{ExtractionError, SourceFile};
 
@@ -69,14 +70,26 @@ pub const SPEC: LanguageSpec = LanguageSpec {
         member_error_classes: &["TypeError"],
         out_of_memory_markers: &["<--- Last few GCs", "FATAL ERROR", "Fatal JavaScript"],
         memory_overhead_mib: 128,
+        process_reuse: Some(ProcessReuse::AnyFile),
         ..RuntimeSpec::NATIVE
     },
+};
+
+static IDIOMS: Idioms = Idioms {
+    length: &["length", "size"],
+    equality: &["equals"],
+    get_item: &["get", "at", "getItem"],
+    set_item: &["set", "put", "setItem"],
+    ..Idioms::NONE
 };
 
 const WORKER_SOURCES: &[(&str, &str)] = &[
     ("worker.cjs", include_str!("worker.cjs")),
     ("wire.cjs", include_str!("wire.cjs")),
     ("loading.cjs", include_str!("loading.cjs")),
+    ("scope.cjs", include_str!("scope.cjs")),
+    ("members.cjs", include_str!("members.cjs")),
+    ("sharing.cjs", include_str!("sharing.cjs")),
     ("errors.cjs", include_str!("errors.cjs")),
     ("packages.cjs", include_str!("packages.cjs")),
     ("steps.cjs", include_str!("steps.cjs")),
@@ -109,24 +122,13 @@ impl Language for JavaScript {
         &self,
         main: &SourceFile,
         sources: &[Arc<SourceFile>],
-        is_per_statement: bool,
+        mode: LoadMode,
     ) -> Result<Vec<File>, ExtractionError> {
-        rewrite::rewrite_files(main, sources, is_per_statement)
+        rewrite::rewrite_files(main, sources, mode)
     }
 
-    fn get_state_scope(&self, main: &SourceFile, _files: &[File]) -> StateScope {
-        // Matches code that accesses state outside the module, mutates a built-in, or can run after a step ends.
-        static SIDE_EFFECT_PATTERN: Pattern = Pattern::new(concat!(
-            r"\brequire\b[^.]|\bimport\b|\.constructor\b|\b(?:prototype|__proto__|[gs]etPrototypeOf|globalThis|global|process|eval|Function)\b",
-            r"|\b(?:Reflect|definePropert\w+|setTimeout|setInterval|setImmediate|queueMicrotask|Promise|async|await)\b",
-            r"|\b(?:Array|BigInt|Boolean|Date|Error|JSON|Map|Math|Number|Object|RegExp|Set|String|Symbol|console|parseInt|parseFloat)",
-            r"(?:\.\w+|\[[^\]]*\])?\s*=[^=>]|[(=,]\s*(?:Array|JSON|Math|Object|console)\s*[,;\n]|\b(?:List|Tree)Node\b",
-        ));
-        StateScope {
-            is_self_contained: !SIDE_EFFECT_PATTERN.get_regex().is_match(&main.bytes),
-            can_load_other_files: true,
-            ..StateScope::default()
-        }
+    fn get_idioms(&self) -> &'static Idioms {
+        &IDIOMS
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

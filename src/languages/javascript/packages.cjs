@@ -3,9 +3,19 @@
 
 const { readFileSync, readSync } = require("fs");
 const Module = require("module");
+const { Snapshot } = require("./sharing.cjs");
 const { sendEvent, sendQuery } = require("./wire.cjs");
 
-const state = { isLoading: true, reportedPackages: new Set() };
+const state = {
+  /** The directory of the student's files. */
+  root: "",
+  isLoading: true,
+  reportedPackages: new Set(),
+  snapshot: new Snapshot(),
+  hasUsedLibrary: false,
+  isLoadingLibrary: false,
+  hasPersistentModules: false,
+};
 
 /** One line of standard input without its ending, or null at the end of the input. @param {unknown} prompt */
 function readLine(prompt) {
@@ -81,6 +91,29 @@ function skipConsoleCommands() {
   };
 }
 
+/** Runs `load`, whose time the grader does not count. @template T @param {() => T} load */
+function loadLibrary(load) {
+  let isLoaded = false;
+  state.isLoadingLibrary = true;
+  sendEvent("library_loading");
+  try {
+    const exportedValue = load();
+    isLoaded = true;
+    return exportedValue;
+  } finally {
+    state.isLoadingLibrary = false;
+    sendEvent("library_loaded", isLoaded);
+  }
+}
+
+/** @template T @param {T} exportedValue */
+function recordLibraryUse(exportedValue) {
+  if (!state.hasUsedLibrary) sendEvent("library_used");
+  state.hasUsedLibrary = true;
+  state.snapshot.addObject(exportedValue, 0);
+  return exportedValue;
+}
+
 /** @param {string} root the directory of the student's files */
 function installResolver(root) {
   skipConsoleCommands();
@@ -98,7 +131,10 @@ function installResolver(root) {
   };
   loader._load = function (/** @type {string} */ request, /** @type {any} */ parent, /** @type {unknown[]} */ ...rest) {
     try {
-      return load.call(this, request, parent, ...rest);
+      const loadModule = () => load.call(this, request, parent, ...rest);
+      const path = state.isLoadingLibrary || !parent?.filename?.startsWith(root) ? root : loader._resolveFilename(request, parent);
+      if (path.startsWith(root)) return loadModule();
+      return recordLibraryUse(path.startsWith("/") && !loader._cache[path] ? loadLibrary(loadModule) : loadModule());
     } catch (/** @type {any} */ error) {
       const isPackageMissing = error?.code === "MODULE_NOT_FOUND" && error.message.includes(`'${request}'`) && /^[@\w]/.test(request);
       if (!isPackageMissing || !parent?.filename?.startsWith(root)) throw error;
@@ -111,4 +147,4 @@ function installResolver(root) {
   };
 }
 
-module.exports = { installResolver, state };
+module.exports = { installResolver, recordLibraryUse, state };

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
 use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_span::SourceType;
+use oxc_semantic::SemanticBuilder;
+use oxc_span::{GetSpan, SourceType, Span};
 
 use crate::source::ExtractionError;
 
@@ -54,6 +56,29 @@ pub fn visit_program<T: Send + 'static>(
         std::thread::Builder::new().stack_size((1 << 20) + separator_count * STACK_BYTES_PER_SEPARATOR);
     thread_builder.spawn(move || _ = sender.send(parse_source())).map_err(|error| describe_error(&error))?;
     receiver.recv_timeout(TIMEOUT).map_err(|error| describe_error(&error))?
+}
+
+/// The name of `node` if it is valid syntax that the oldest supported Node cannot run.
+pub fn find_proposed_syntax(node: AstKind) -> Option<&'static str> {
+    match node {
+        AstKind::Decorator(_) => Some("a decorator"),
+        AstKind::AccessorProperty(_) => Some("an `accessor` field"),
+        AstKind::VariableDeclaration(variables) if variables.kind.is_using() => Some("a `using` declaration"),
+        _ => None,
+    }
+}
+
+pub fn describe_unsupported_syntax(construct: &str, source: &str, span: Span) -> ExtractionError {
+    let line = get_line_number(source, span.start as usize);
+    ExtractionError::Unreadable(format!("line {line} has {construct}, which is not supported"))
+}
+
+pub fn reject_proposed_syntax<'a>(program: &'a Program<'a>) -> Result<(), ExtractionError> {
+    let semantic = SemanticBuilder::new().with_build_nodes(true).build(program).semantic;
+    semantic.nodes().iter().try_for_each(|node| match find_proposed_syntax(node.kind()) {
+        Some(construct) => Err(describe_unsupported_syntax(construct, program.source_text, node.span())),
+        None => Ok(()),
+    })
 }
 
 fn get_line_number(source: &str, offset: usize) -> usize {

@@ -10,14 +10,17 @@ use oxc_ast::ast::{
 };
 use oxc_span::{GetSpan, SourceType, Span};
 
-use super::parser::visit_program;
+use super::parser::{reject_proposed_syntax, visit_program};
 use crate::languages::pattern::Pattern;
 use crate::model::File;
+use crate::protocol::LoadMode;
 use crate::source::{ExtractionError, SourceFile};
 
 /// The suffix of the copy that is loaded as an ES module, regardless of the original's extension.
 const MODULE_COPY_SUFFIX: &str = ".kata.mjs";
-/// The imports of these are left as they are, and so are still hoisted.
+/// Lets the worker read a top-level name that is not exported.
+const EVALUATOR_EXPORT: &str = "\n;export const kataEvaluateName = (kataName) => eval(kataName);";
+/// The imports of these stay imports, and so are still hoisted.
 const BUILT_IN_MODULES: [&str; 8] = ["assert", "fs", "os", "path", "process", "readline", "url", "util"];
 
 /// Replaces a span of the source.
@@ -44,15 +47,21 @@ struct Rewriter {
 pub fn rewrite_files(
     main: &SourceFile,
     sources: &[Arc<SourceFile>],
-    is_per_statement: bool,
+    mode: LoadMode,
 ) -> Result<Vec<File>, ExtractionError> {
-    static MODULE_SYNTAX_PATTERN: Pattern = Pattern::new(r"\b(?:import|export|await)\b");
+    // A file without these is a script that needs no parse.
+    static SYNTAX_PATTERN: Pattern = Pattern::new(r"\b(?:import|export|await|accessor|using)\b|@");
     let mut unused_sources: Vec<_> = sources
         .iter()
         .map(Arc::as_ref)
         .filter(|candidate| candidate.grammar.family == main.grammar.family && candidate.path != main.path)
         .collect();
     let (mut used_sources, mut module_kinds) = (vec![main], Vec::new());
+    let is_per_statement = mode == LoadMode::PerStatement;
+    if mode == LoadMode::SharedModule {
+        // A later setup may load any of them.
+        used_sources.append(&mut unused_sources);
+    }
     while let Some(source) = used_sources.get(module_kinds.len()).copied() {
         used_sources.extend(
             unused_sources
@@ -60,10 +69,9 @@ pub fn rewrite_files(
         );
         let has_module_extension = source.path.ends_with(".mjs") || source.path.ends_with(".mts");
         let is_module =
-            match is_per_statement || has_module_extension || MODULE_SYNTAX_PATTERN.get_regex().is_match(&source.bytes)
-            {
+            match is_per_statement || has_module_extension || SYNTAX_PATTERN.get_regex().is_match(&source.bytes) {
                 true => visit_program(source.text(), SourceType::unambiguous(), |_, program| {
-                    Ok(program.source_type.is_module())
+                    reject_proposed_syntax(program).map(|()| program.source_type.is_module())
                 }),
                 false => Ok(false),
             };
@@ -71,6 +79,9 @@ pub fn rewrite_files(
             Ok(is_module) if is_module || has_module_extension => ModuleKind::Module,
             Ok(_) => ModuleKind::Script,
             Err(error) if module_kinds.is_empty() => return Err(error),
+            Err(ExtractionError::Unreadable(reason)) if mode != LoadMode::SharedModule => {
+                return Err(ExtractionError::Unreadable(format!("{}, which it uses: {reason}", source.submitted_path)));
+            }
             Err(_) => ModuleKind::Invalid,
         };
         module_kinds.push((source.path.clone(), kind));
@@ -111,7 +122,7 @@ impl Rewriter {
             text.extend([&source[copied_offset..span.start as usize], &replacement]);
             copied_offset = span.end as usize;
         }
-        text + &source[copied_offset..]
+        text + &source[copied_offset..] + if is_module { EVALUATOR_EXPORT } else { "" }
     }
 
     fn rewrite_statement(&self, statement: &Statement, source: &str, is_module: bool) -> Vec<Edit> {
@@ -186,7 +197,12 @@ impl Rewriter {
     fn rewrite_import(&self, import: &ImportDeclaration, source: &str) -> Option<Edit> {
         let specifier = import.source.value.as_str();
         if specifier.starts_with("node:") || BUILT_IN_MODULES.contains(&specifier.split('/').next()?) {
-            return None;
+            // The second import tells the worker that the module is in use.
+            let (statement, specifier) = (import.span.source_text(source), quote_text(specifier));
+            return Some((
+                import.span,
+                format!("{statement};await kataLoader.importNamespace({specifier}, import.meta.url);"),
+            ));
         }
         self.rewrite_specifier(&import.source).or_else(|| {
             let namespace = format!("kataImport{}", import.span.start);

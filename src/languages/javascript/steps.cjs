@@ -1,10 +1,11 @@
 // Interprets the instructions of steps. docs/protocol.md lists the operations.
 "use strict";
 
-const { isDeepStrictEqual, types } = require("util");
-const { EventError, buildMapping, getValueFieldName } = require("./wire.cjs");
+const { types } = require("util");
+const { accessMember, hasMember, isConstructor, setMember } = require("./members.cjs");
+const { EventError, buildMapping, findNodeShape, sendQuery } = require("./wire.cjs");
 
-/** @typedef {import("./loading.cjs").Scope} Scope */
+/** @typedef {import("./scope.cjs").Scope} Scope */
 
 /** For a file that uses them without defining them. */
 const NODE_CLASSES = {
@@ -23,63 +24,51 @@ const NODE_CLASSES = {
   },
 };
 
-/** @param {string} name */
-function normalizeName(name) {
-  return name.replace(/[_-]/g, "").toLowerCase();
-}
-
-/** @param {any} object */
-function listMemberNames(object) {
-  const names = [];
-  for (; object !== null && object !== Object.prototype && object !== Function.prototype; object = Object.getPrototypeOf(object)) {
-    names.push(...Object.getOwnPropertyNames(object));
-  }
-  return names.filter((name) => name !== "constructor");
-}
-
-/** The receiver's spelling of `name`, tried after each prefix in turn. @param {any} receiver @param {string} name */
-function findMemberName(receiver, name, prefixes = [""]) {
-  if (prefixes[0] === "" && receiver !== null && receiver !== undefined && name in Object(receiver)) return name;
-  const names = listMemberNames(Object(receiver));
-  // A leading underscore marks a private member, which comes after any accessor.
-  for (const isPrivate of [false, true]) {
-    for (const prefix of prefixes) {
-      const spelling = names.find((candidate) => candidate.startsWith("_") === isPrivate && normalizeName(candidate) === prefix + normalizeName(name));
-      if (spelling !== undefined) return spelling;
-    }
-  }
-  return undefined;
-}
-
-/** The first of `names` that the receiver has, called if it is a method. @param {any} receiver @param {string[]} names @param {unknown[]} values */
-function accessMember(receiver, names, values, prefixes = [""]) {
-  for (const name of names) {
-    const spelling = findMemberName(receiver, name, prefixes);
-    if (spelling === undefined) continue;
-    const member = receiver[spelling];
-    if (typeof member === "function") return member.apply(receiver, values);
-    if (values.length > 0) throw new EventError("signature_mismatch", `\`${spelling}\` is not a method`);
-    return member;
-  }
-  const owner = typeof receiver === "function" ? receiver.name : (receiver?.constructor?.name ?? String(receiver));
-  throw new EventError("member_not_found", names[0], owner, listMemberNames(Object(receiver)).slice(0, 200));
-}
-
 /** @param {any} receiver */
-function isIndexable(receiver) {
-  return typeof receiver === "string" || Array.isArray(receiver) || types.isTypedArray(receiver) || receiver?.constructor === Object;
+function isSequence(receiver) {
+  return typeof receiver === "string" || Array.isArray(receiver) || types.isTypedArray(receiver);
+}
+
+/** The entries of a `Map` or a plain object. @param {any} receiver @returns {[any, unknown][] | undefined} */
+function listEntries(receiver) {
+  return receiver?.constructor === Map ? [...receiver] : receiver?.constructor === Object ? Object.entries(receiver) : undefined;
+}
+
+/** @param {number | unknown[]} domain a length, or the keys @param {unknown} key @returns {number} */
+function findIndex(domain, key) {
+  const [index, event] = sendQuery("index", domain, key);
+  if (event) throw new EventError(...event);
+  return index;
 }
 
 /** @param {any} receiver @param {any} key */
-function resolveKey(receiver, key) {
-  return typeof key === "number" && key < 0 && receiver.constructor !== Object ? key + receiver.length : key;
+function getItem(receiver, key) {
+  if (isSequence(receiver)) return receiver[key >= 0 && key < receiver.length ? key : findIndex(receiver.length, key)];
+  if (receiver?.constructor === Object && Object.hasOwn(receiver, key)) return receiver[key];
+  if (receiver?.constructor === Map && receiver.has(key)) return receiver.get(key);
+  const entries = listEntries(receiver);
+  return entries ? entries[findIndex(entries.map(([otherKey]) => otherKey), key)][1] : accessMember(receiver, "get_item", "", [key]);
+}
+
+/** @param {any} receiver @param {any} key @param {unknown} value */
+function setItem(receiver, key, value) {
+  if (isSequence(receiver)) Object(receiver)[findIndex(receiver.length, key)] = value;
+  else if (receiver?.constructor === Object) receiver[key] = value;
+  else accessMember(receiver, "set_item", "", [key, value]);
+}
+
+/** @param {any} left @param {any} right */
+function areEqual(left, right) {
+  if (hasMember(left, "equals", "", 1)) return accessMember(left, "equals", "", [right]);
+  const isInstance = (/** @type {any} */ value) => Object.prototype.toString.call(value) === "[object Object]" && (value.constructor ?? Object) !== Object;
+  // An instance is described without its fields, which may be private or cyclic.
+  return left === right || (!(isInstance(left) && isInstance(right)) && sendQuery("equals", left, right, false)[0]);
 }
 
 /** @param {any} callee @param {string} name @param {unknown[]} values */
 function callOrConstruct(callee, name, values) {
   if (typeof callee !== "function") throw new EventError("signature_mismatch", `\`${name}\` is not a function`);
-  const isClass = callee.prototype && (/^[A-Z]/.test(name) || /^[A-Z]/.test(callee.name));
-  return isClass ? new callee(...values) : callee(...values);
+  return isConstructor(callee, name) ? new callee(...values) : callee(...values);
 }
 
 /** Makes a native step's top-level declarations into assignments, which are visible to later steps. @param {string} code */
@@ -118,55 +107,44 @@ class Interpreter {
   runInstruction(operation, name, values) {
     const [firstOperand, secondOperand] = values;
     switch (operation) {
-      case "call_method": return accessMember(firstOperand, [name], values.slice(1), ["", "get", "is"]);
-      case "call": return name === "" ? this.target(...values) : callOrConstruct(this.getGlobal(name), name, values);
+      case "call_method": case "get_attribute": return accessMember(firstOperand, operation, name, values.slice(1));
+      case "call": return name === "" ? this.target(...values) : callOrConstruct(this.scope.getValue(operation, name), name, values);
       case "reset": return this.variables.clear();
       case "copy": return firstOperand;
       case "list": case "tuple": case "fraction": return values;
       case "set": return new Set(values);
       case "dict": return buildMapping(values.flatMap((key, index) => (index % 2 ? [] : [[key, values[index + 1]]])));
-      case "linked_list": return values.reduceRight((next, val) => this.createNode("ListNode", { val, next }), null);
-      case "tree": return this.buildTree(values);
-      case "get": return this.getGlobal(name);
+      case "linked_list": return this.buildNodes("L", NODE_CLASSES.ListNode, values);
+      case "tree": return this.buildNodes("B", NODE_CLASSES.TreeNode, values);
+      case "get": return this.scope.getValue(operation, name);
       case "call_value": return callOrConstruct(firstOperand, "the value", values.slice(1));
-      case "get_attribute": return accessMember(firstOperand, [name], [], ["", "get", "is"]);
-      case "set_attribute": {
-        const setter = name in firstOperand ? undefined : findMemberName(firstOperand, name, ["set"]);
-        return void (setter ? firstOperand[setter](secondOperand) : (firstOperand[findMemberName(firstOperand, name) ?? name] = secondOperand));
-      }
-      case "get_item": return isIndexable(firstOperand) ? firstOperand[resolveKey(firstOperand, secondOperand)] : accessMember(firstOperand, ["get", "at", "getItem"], [secondOperand]);
-      case "set_item": return void (isIndexable(firstOperand) ? (firstOperand[resolveKey(firstOperand, secondOperand)] = values[2]) : accessMember(firstOperand, ["set", "put", "setItem"], values.slice(1)));
-      case "len": return firstOperand?.constructor === Object && !findMemberName(firstOperand, "size") ? Object.keys(firstOperand).length : accessMember(firstOperand, ["length", "size"], [], ["", "get"]);
+      case "set_attribute": return setMember(firstOperand, name, secondOperand);
+      case "get_item": return getItem(firstOperand, secondOperand);
+      case "set_item": return setItem(firstOperand, secondOperand, values[2]);
+      case "len": return firstOperand?.constructor === Object && !hasMember(firstOperand, operation, "", 0) ? Object.keys(firstOperand).length : accessMember(firstOperand, operation, "", []);
       case "str": return String(firstOperand);
-      case "equals": return typeof firstOperand?.equals === "function" ? firstOperand.equals(secondOperand) : firstOperand === secondOperand || isDeepStrictEqual(firstOperand, secondOperand);
+      case "equals": return areEqual(firstOperand, secondOperand);
       default: return this.runNativeStep(name);
     }
   }
 
-  /** @param {string} name */
-  getGlobal(name) {
-    const value = this.scope.findValue(name);
-    if (value === undefined) throw new EventError("member_not_found", name, "", this.scope.listFunctionNames());
-    return value;
+  /** The student's class that the grader takes for a node, or else `suppliedClass`. @param {string} tag @param {Function} suppliedClass */
+  findNodeClass(tag, suppliedClass) {
+    const listFields = (/** @type {Function} */ nodeClass) => [...new Set(Array.from(String(nodeClass).matchAll(/\bthis\.([\w$]+)\s*=(?!=)|^\s*([\w$]+)\s*(?:=[^=].*|;)$/gm), (match) => match[1] ?? match[2]))];
+    const solutionClasses = this.scope.listFunctionNames().map((name) => this.scope.getExactValue(name)).filter((value) => isConstructor(value));
+    for (const classes of [solutionClasses, [suppliedClass]]) {
+      const shape = findNodeShape(tag, classes.map((nodeClass) => [nodeClass.name, listFields(nodeClass)]));
+      if (shape) return { ...shape, NodeClass: classes[shape.classIndex] };
+    }
+    return undefined;
   }
 
-  /** @param {"ListNode" | "TreeNode"} className @param {{val: unknown, next?: unknown, left?: null, right?: null}} fields */
-  createNode(className, { val, ...links }) {
-    const node = new (this.nodeClasses[className] ??= this.findNodeClass(className, Object.keys(links)[0]))(val);
-    return Object.assign(node, { [getValueFieldName(node)]: val }, links);
-  }
-
-  /** The student's class of that name, or another of their node classes. @param {"ListNode" | "TreeNode"} className @param {string} link */
-  findNodeClass(className, link) {
-    const candidateClasses = this.scope.listFunctionNames().filter((name) => /^([A-Z].*)?Node$/.test(name)).map((name) => this.scope.findValue(name, true));
-    return this.scope.findValue(className) ?? candidateClasses.find((nodeClass) => new RegExp(`this\\.${link}\\b`).test(String(nodeClass))) ?? NODE_CLASSES[className];
-  }
-
-  /** @param {unknown[]} values in level order */
-  buildTree(values) {
-    const nodes = values.map((val) => (val === null ? null : this.createNode("TreeNode", { val, left: null, right: null })));
+  /** @param {string} tag @param {Function} suppliedClass @param {unknown[]} values in level order, which for a list is its own order */
+  buildNodes(tag, suppliedClass, values) {
+    const { NodeClass, valueName, linkNames } = (this.nodeClasses[tag] ??= this.findNodeClass(tag, suppliedClass));
+    const nodes = values.map((value) => (value === null && tag === "B" ? null : Object.assign(new NodeClass(value), { [valueName]: value })));
     let childIndex = 1;
-    for (const node of nodes) if (node) Object.assign(node, { left: nodes[childIndex++] ?? null, right: nodes[childIndex++] ?? null });
+    for (const node of nodes) for (const name of node ? linkNames : []) node[name] = nodes[childIndex++] ?? null;
     return nodes[0] ?? null;
   }
 
@@ -178,7 +156,7 @@ class Interpreter {
       set: (_target, name, value) => Boolean(variables.set(name, value)),
       get(_target, name) {
         if (variables.has(name) || typeof name !== "string") return variables.get(name);
-        const value = scope.findValue(name, name in globalThis) ?? (name === "require" ? scope.require : Reflect.get(globalThis, name));
+        const value = (name in globalThis ? scope.getExactValue(name) : scope.findValue("get", name)) ?? (name === "require" ? scope.require : Reflect.get(globalThis, name));
         if (value === undefined && name !== "undefined") throw new EventError("member_not_found", name, "", scope.listFunctionNames());
         return value;
       },
@@ -195,4 +173,4 @@ class Interpreter {
   }
 }
 
-module.exports = { Interpreter, NODE_CLASSES, findMemberName, normalizeName };
+module.exports = { Interpreter, NODE_CLASSES };

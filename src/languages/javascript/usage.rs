@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::outline::{find_this_owner, list_bound_names};
 use crate::model::Construct;
-use crate::source::{Access, Field, Linkage, MemberSyntax, Node, Receiver, Semantics, Usage, split_qualified_name};
+use crate::source::{
+    Access, Binding, Field, Linkage, MemberSyntax, Node, Receiver, Semantics, Usage, split_qualified_name,
+};
 
 pub static SEMANTICS: Semantics = Semantics {
     collect_usage,
@@ -43,7 +45,17 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
                 usage.add_reference(name, Receiver::None, vec![object.text(), key.text()], Access::Value);
             }
         }
+        // Assigning to an undeclared name makes it a global variable.
+        let is_assignment = matches!(node.kind(), "assignment_expression" | "for_in_statement") && pattern.is_none();
+        let assigned_names = node.get_field("left").filter(|_| is_assignment).into_iter().flat_map(list_bound_names);
+        usage.bindings.extend(assigned_names.map(|name| Binding {
+            name: name.text(),
+            scope: None,
+            assignment_range: 0..0,
+            type_name: None,
+        }));
         match node.kind() {
+            "call_expression" => usage.add_self_application(node),
             "for_statement" | "for_in_statement" | "while_statement" | "do_statement" => {
                 usage.constructs.push((node, Construct::Loop));
             }

@@ -166,32 +166,39 @@ function writeMapping(entries, depth) {
   writeTag("0", 0);
 }
 
-/** @param {object} node */
-function getValueFieldName(node) {
-  return "val" in node ? "val" : (["value", "data"].find((name) => name in node) ?? "val");
+/** The grader's answers for the current target, by class and fields. @type {{shapes: Map<string, NodeShape | undefined>}} */
+const nodeCache = { shapes: new Map() };
+
+/** @typedef {{classIndex: number, tag: string, valueName: string, linkNames: string[]}} NodeShape */
+
+/** @param {string} usage @param {[string, string[]][]} classes each with the names of its fields @returns {NodeShape | undefined} */
+function findNodeShape(usage, classes) {
+  const [classIndex, tag, valueIndex, linkIndices] = sendQuery("node", usage, classes.map(([name, fields]) => [name, fields.map((field) => [field, null])]));
+  const fields = classes[classIndex]?.[1];
+  return fields && { classIndex, tag, valueName: fields[valueIndex], linkNames: linkIndices.map((/** @type {number} */ index) => fields[index]) };
 }
 
-/** @param {any} node */
-function* walkList(node) {
-  for (; node; node = node.next) yield node[getValueFieldName(node)];
-}
-
-/** @param {any} root */
-function* walkTree(root) {
+/** In level order, which for a list is its own order. @param {any} root @param {NodeShape} shape */
+function* walkNodes(root, { tag, valueName, linkNames }) {
   const nodes = [root];
   for (const node of nodes) {
-    yield node ? node[getValueFieldName(node)] : null;
-    if (node) nodes.push(node.left, node.right);
+    if (node || tag === "B") yield node ? node[valueName] : null;
+    if (node) nodes.push(...linkNames.map((name) => node[name]));
   }
 }
 
 /** @param {any} object @param {number} depth */
 function writeObject(object, depth) {
-  const hasValue = "val" in object || (/Node$/.test(object.constructor?.name) && getValueFieldName(object) in object);
-  if (hasValue && "left" in object && "right" in object) return writeSequence("B", walkTree(object), depth);
-  if (hasValue && "next" in object && typeof (object.next ?? null) === "object") return writeSequence("L", walkList(object), depth);
   const entries = Object.entries(object);
   const className = String(Object.getPrototypeOf(object)?.constructor?.name ?? "Object");
+  // A node has a field that is empty or holds an object, so most other objects need no query.
+  if (entries.some(([, item]) => item === undefined || (typeof item === "object" && !Array.isArray(item)))) {
+    const fields = entries.map(([key]) => key);
+    const key = `${className} ${fields}`;
+    if (!nodeCache.shapes.has(key)) nodeCache.shapes.set(key, findNodeShape("result", [[className, fields]]));
+    const shape = nodeCache.shapes.get(key);
+    if (shape) return writeSequence(shape.tag, walkNodes(object, shape), depth);
+  }
   if (className !== "Object" && entries.length === 0) return writeText("?", `${className} {}`);
   if (entries.length > 0 && entries.every(([key]) => IDENTIFIER_PATTERN.test(key))) writeText("O", className === "Object" ? "" : className);
   writeMapping(entries, depth);
@@ -240,10 +247,13 @@ function sendEvent(...items) {
   sendReply();
 }
 
-/** Waits for the grader's answer. It reuses the reply's buffer. @param {...unknown} items */
+/** Waits for the grader's answer. It may interrupt the encoding of a reply. @param {...unknown} items */
 function sendQuery(...items) {
+  const interruptedState = /** @type {const} */ ([replyBuffer, replyLength, remainingValueCount]);
+  replyBuffer = Buffer.allocUnsafe(1024);
   encodeReply(items);
   writeAllBytes(REQUEST_DESCRIPTOR, replyBuffer, replyLength);
+  [replyBuffer, replyLength, remainingValueCount] = interruptedState;
   return readRequest().tuples[0];
 }
 
@@ -258,4 +268,4 @@ function exitWithEvent(...items) {
   return exit(0);
 }
 
-module.exports = { EventError, buildMapping, encodeReply, exitWithEvent, getValueFieldName, limits, notifyGrader, readRequest, sendEvent, sendQuery, sendReply, writeAllBytes };
+module.exports = { EventError, buildMapping, encodeReply, exitWithEvent, findNodeShape, limits, nodeCache, notifyGrader, readRequest, sendEvent, sendQuery, sendReply, writeAllBytes };

@@ -3,11 +3,12 @@
 
 const { format, types } = require("util");
 const { describeError, buildErrorEvent } = require("./errors.cjs");
-const { loadScope, runProgram } = require("./loading.cjs");
+const { installLoader, loadScope, runProgram } = require("./loading.cjs");
 const { installResolver, state } = require("./packages.cjs");
 const { Interpreter, NODE_CLASSES } = require("./steps.cjs");
-const { encodeReply, exitWithEvent, limits, notifyGrader, readRequest, sendEvent, sendReply, writeAllBytes } = require("./wire.cjs");
+const { encodeReply, exitWithEvent, limits, nodeCache, notifyGrader, readRequest, sendEvent, sendReply, writeAllBytes } = require("./wire.cjs");
 
+const { exit, getActiveResourcesInfo } = process;
 const [SETUP, CALLS, SELECT] = [0, 1, 3];
 const PRINT_MARKER = [0, 0xff, ...Buffer.from("kata")];
 const MAX_PENDING_CHARS = 8192;
@@ -54,10 +55,13 @@ async function waitForFileOperations() {
   while (process.getActiveResourcesInfo().some((name) => /^(FSReq|CloseReq)/.test(name))) await new Promise(setImmediate);
 }
 
-/** The state of one setup. Only the current target's implicit globals are installed. */
+/** The state of one setup. Only the current target's modules and implicit globals are installed. */
 class Target {
   /** @type {Record<string, unknown>} */
   globals = {};
+  /** @type {NodeJS.Dict<NodeJS.Module>} */
+  modules = {};
+  nodeShapes = new Map();
   randomState = RANDOM_SEED;
   /** @type {Interpreter | undefined} */
   interpreter;
@@ -73,6 +77,8 @@ class Target {
 
 class Worker {
   root = "";
+  workingDirectory = process.cwd();
+  seedsEachCase = true;
   /** @type {Target[]} */
   targets = [];
   currentTarget = new Target();
@@ -99,24 +105,34 @@ class Worker {
       this.currentTarget.globals[name] = Reflect.get(globalThis, name);
       Reflect.deleteProperty(globalThis, name);
     }
+    this.currentTarget.modules = {};
+    for (const path of Object.keys(require.cache).filter((key) => key.startsWith(this.root))) {
+      this.currentTarget.modules[path] = require.cache[path];
+      delete require.cache[path];
+    }
+    // The grader replaces a process that is no longer like a new one.
+    if (state.hasPersistentModules || getActiveResourcesInfo().length > 0 || process.cwd() !== this.workingDirectory || !state.snapshot.isUnchanged()) exit.call(process, 0);
     this.currentTarget = target;
+    nodeCache.shapes = target.nodeShapes;
+    Object.assign(require.cache, target.modules);
     Object.assign(globalThis, target.globals);
   }
 
   /** Whether there are requests to serve, as opposed to a program that is running. @param {any[]} setup */
-  async runSetup([mode, path, names, isFunction, skippedStatements, programArguments, outputMode, limitValues, otherPaths]) {
+  async runSetup([mode, path, names, isFunction, skippedStatements, programArguments, outputMode, limitValues, otherPaths, seedsEachCase]) {
+    this.seedsEachCase = seedsEachCase;
     [limits.maxBytes, limits.maxValues, limits.maxDepth, limits.maxMessageChars] = limitValues;
     if (!this.root) this.prepareProcess(path, mode === "program" ? undefined : outputMode);
-    process.argv = [process.argv[0], this.root + path, ...programArguments];
+    process.argv.splice(1, Infinity, this.root + path, ...programArguments);
     if (mode === "program") return void runProgram(this.root, this.root + path);
-    this.targets.push(new Target());
-    this.selectTarget(this.targets[this.targets.length - 1]);
+    this.targets.push(this.targets.length > 0 ? new Target() : this.currentTarget);
+    if (this.targets.length > 1) this.selectTarget(this.targets[this.targets.length - 1]);
     state.isLoading = true;
     const loadFile = (/** @type {string} */ file) => loadScope(this.root, this.root + file, this.predefinedGlobals, mode === "per_statement" ? new Map(skippedStatements) : undefined);
     const scope = await loadFile(path);
     for (const otherPath of otherPaths) scope.otherScopes.push(await loadFile(otherPath));
     const target = isFunction ? scope.findFunction(names[0]) : undefined;
-    const isDefined = isFunction ? target : names.some((/** @type {string} */ name) => scope.findValue(name) !== undefined);
+    const isDefined = isFunction ? target : names.some((/** @type {string} */ name) => scope.findValue("definition", name) !== undefined);
     if (!isDefined) exitWithEvent("symbol_not_found", scope.listFunctionNames());
     this.currentTarget.interpreter = new Interpreter(scope, target);
     this.stdout.flush();
@@ -128,7 +144,7 @@ class Worker {
 
   /** @param {string} path @param {string} [outputMode] absent for a program, which keeps Node's own streams */
   prepareProcess(path, outputMode) {
-    this.root = `${process.cwd().split("/").slice(0, 1 - path.split("/").length || undefined).join("/")}/`;
+    this.root = state.root = `${process.cwd().split("/").slice(0, 1 - path.split("/").length || undefined).join("/")}/`;
     process.execArgv = [];
     Math.random = () => (this.currentTarget.generateRandomInteger() * 2 ** 21 + (this.currentTarget.generateRandomInteger() >>> 11)) / 2 ** 53;
     installResolver(this.root);
@@ -139,7 +155,11 @@ class Worker {
     // Pending top-level timers and promises can fire while a result is awaited. Their errors do not fail the step.
     process.on("uncaughtException", (error) => this.stderr.print(`${describeError(error).message}\n`));
     for (const [name, value] of Object.entries(NODE_CLASSES)) Object.defineProperty(globalThis, name, { value, writable: true });
+    installLoader();
+    nodeCache.shapes = this.currentTarget.nodeShapes;
     this.predefinedGlobals = new Set(Reflect.ownKeys(globalThis));
+    state.snapshot.addObject(globalThis, 1);
+    for (const object of [process, process.env, Object.getPrototypeOf(Int8Array), Object.getPrototypeOf([].keys()), Buffer]) state.snapshot.addObject(object, 0);
   }
 
   /** @param {boolean} isCall @param {any[][]} calls @param {number} start @param {number} end */
@@ -147,6 +167,7 @@ class Worker {
     const interpreter = /** @type {Interpreter} */ (this.currentTarget.interpreter);
     const { target } = interpreter;
     for (let index = start; index < end; index++) {
+      if (this.seedsEachCase && (isCall || calls[index][0][0] === "reset")) this.currentTarget.randomState = RANDOM_SEED;
       try {
         const result = isCall ? target(...calls[index]) : interpreter.runStep(calls[index]);
         encodeReply(types.isPromise(result) ? await result : result);

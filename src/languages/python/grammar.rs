@@ -1,6 +1,7 @@
 //! Python's syntax.
 
 use super::outline::{build_outline, is_docstring};
+use super::repair::repair_text;
 use super::usage::SEMANTICS;
 use crate::source::{DefinitionKind, Grammar, ParserSpec};
 
@@ -17,7 +18,8 @@ pub static GRAMMAR: Grammar = Grammar {
             "dictionary_comprehension",
             "generator_expression",
         ],
-    ),
+    )
+    .with_repair(repair_text),
     build_outline,
     semantics: &SEMANTICS,
     definition_keywords: &[("def", DefinitionKind::Function), ("class", DefinitionKind::Class)],

@@ -51,4 +51,9 @@ def encode_error(error: BaseException, root: str) -> bytes:
         get_error_message(error),
         list(dict.fromkeys(reversed(frames)))[:MAX_FRAMES],
         is_explicit,
+        get_exit_status(error.code) if isinstance(error, SystemExit) else None,
     )
+
+
+def get_exit_status(code: object) -> int:
+    return code & 0xFF if isinstance(code, int) else int(code is not None)

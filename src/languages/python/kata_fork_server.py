@@ -6,7 +6,6 @@ import _ctypes
 import _socket
 import gc
 import os
-import sys
 
 LANDLOCK_RESTRICT_SELF = 446
 PR_SET_PDEATHSIG, SIGKILL = 1, 9
@@ -15,7 +14,9 @@ TIOCSCTTY = 0x540E
 INSTRUCTION_BYTES = 8
 # In a filter, the placeholder for the child's process id.
 PID_PLACEHOLDER = (0x7FFF4B41).to_bytes(4, "little")
+RECYCLED_BLOCK_COUNT = 16
 
+retained_blocks: list[object] = []
 
 # `ctypes` takes longer to import than this whole module.
 LIBC = _ctypes.dlopen(None)  # type: ignore[arg-type]
@@ -27,7 +28,7 @@ def call_libc(name: str, *arguments: object) -> int:
     return status
 
 
-def serve_until_forked(modules: tuple[str, ...]) -> None:
+def serve_until_forked(modules: tuple[str, ...] = ()) -> None:
     """Imports `modules` and serves requests. Returns only in a child, once it is confined."""
     for name in modules:
         __import__(name)
@@ -42,14 +43,11 @@ def serve_until_forked(modules: tuple[str, ...]) -> None:
     while True:
         request, ancillary_data, _, _ = grader_socket.recvmsg(1, 64)
         if request in (b"f", b"t"):
-            if child_pid and "kata_results" not in sys.modules:
-                # Deferred so that a run of one solution does not wait for it. The first child imports it on demand.
-                __import__("kata_results")
-                gc.freeze()
             descriptors = memoryview(ancillary_data[0][2]).cast("i").tolist()
             # `os.fork` would also reseed `random` and reinitialize the locks of other threads, of which there are none.
             response = child_pid = call_libc("fork")
             if child_pid == 0:
+                retain_recycled_blocks(request, ancillary_data, descriptors)
                 grader_socket.detach()
                 confine_child(descriptors, seccomp_filter, has_terminal=request == b"t")
                 return
@@ -60,6 +58,14 @@ def serve_until_forked(modules: tuple[str, ...]) -> None:
         else:
             os._exit(0)
         os.write(0, (response & 0xFFFFFFFF).to_bytes(4, "little"))
+
+
+def retain_recycled_blocks(*temporaries: object) -> None:
+    """Each request permutes the first few blocks of the allocator's free lists. With those blocks taken, every child
+    allocates the same addresses, and so gives its objects the same default hashes."""
+    retained_blocks.append(temporaries)
+    retained_blocks.extend([bytes(size) for size in range(2, 80, 16) for _ in range(RECYCLED_BLOCK_COUNT)])
+    retained_blocks.extend([object() for _ in range(RECYCLED_BLOCK_COUNT)])
 
 
 def confine_child(descriptors: list[int], seccomp_filter: bytes, *, has_terminal: bool) -> None:

@@ -1,10 +1,7 @@
-"""Compiles and loads a student's file, and finds the kata's definitions in it."""
+"""Loads a student's file as a module or a program."""
 
 from __future__ import annotations
-import __future__
 
-import _ast
-import builtins
 import os
 import sys
 from types import CodeType, ModuleType
@@ -12,20 +9,15 @@ from types import CodeType, ModuleType
 from kata_errors import encode_error
 from kata_imports import import_worker_module
 from kata_packages import ImportState
-from kata_steps import Target, find_name
+from kata_source import compile_file, is_notebook, run_code
 from kata_wire import exit_with_event, notify_grader, send_event, send_reply
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
-
 PACKAGE = "submission"
-CELL_MARKER = b"# %% kata cell"
 
 # By path. A shared process loads one file once for each kata.
-compiled_files: dict[str, CodeType] = {}
-loaded_modules: list[ModuleType] = []
-reported_notebooks: set[str] = set()
+compiled_files: dict[str, list[CodeType]] = {}
+# The worker's own `__main__` must outlive its replacement.
+replaced_modules: list[ModuleType] = []
 
 
 def list_ancestor_directories(directory: str, root: str) -> list[str]:
@@ -42,92 +34,46 @@ def add_import_paths(directory: str, root: str) -> None:
             del sys.modules[name]
 
 
-def compile_file(path: str, flags: int = 0) -> Any:
-    with open(path, "rb") as file:
-        source = file.read()
-    if not path.lower().endswith(".ipynb"):
-        return compile_source(source, path, flags)
-    vars(builtins).setdefault("display", print)
-    statements, line_count = [], 0
-    for cell in source.split(CELL_MARKER):
-        try:
-            statements += compile_source(b"\n" * line_count + cell, path, _ast.PyCF_ONLY_AST, is_cell=True).body
-        except SyntaxError as error:
-            if ImportState.is_loading and path not in reported_notebooks:
-                send_event("skipped", f"line {error.lineno}, with its whole cell,", f"SyntaxError: {error.msg}")
-        line_count += cell.count(b"\n")
-    reported_notebooks.add(path)
-    tree = _ast.Module(statements, [])
-    return tree if flags else compile(tree, path, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
-
-
-def compile_source(source: bytes, path: str, flags: int, is_cell: bool = False) -> Any:
-    """A notebook's shell line, magic or request for help, which does not parse, is skipped."""
-    while True:
-        try:
-            compile_result = compile(source, path, "exec", flags, dont_inherit=True)
-            if is_cell:
-                compile_result.body = [
-                    node for node in compile_result.body if getattr(node, "module", "") != "__future__"
-                ]
-                compile(compile_result, path, "exec", dont_inherit=True)
-            return compile_result
-        except SyntaxError as error:
-            lines, index = source.splitlines(keepends=True), (error.lineno or 0) - 1
-            stripped_line = lines[index].lstrip() if error.filename == path and 0 <= index < len(lines) else b""
-            is_shell_or_magic = stripped_line.startswith((b"!", b"%")) and stripped_line.lstrip(b"!% ./")[:1].isalpha()
-            is_help_or_shell_capture = is_cell and (
-                stripped_line.startswith(b"?") or stripped_line.rstrip().endswith(b"?") or b"= !" in stripped_line
-            )
-            if not is_shell_or_magic and not is_help_or_shell_capture:
-                raise
-            lines[index] = lines[index][: -len(stripped_line)] + b"pass\n"
-            source = b"".join(lines)
-            if ImportState.is_loading and not is_cell:
-                send_event("note", f"line {index + 1} was skipped: it is a notebook command, and not Python")
-
-
-def compile_main_file(path: str) -> CodeType:
+def compile_main_file(path: str) -> list[CodeType]:
     try:
         if path not in compiled_files:
             compiled_files[path] = compile_file(path)
         return compiled_files[path]
     except SyntaxError as error:
-        exit_with_event("load_error", f"{type(error).__name__}: {error.msg}", error.lineno or 0)
+        message, line = f"{type(error).__name__}: {error.msg}", error.lineno or 0
     except (ValueError, RecursionError, MemoryError) as error:
-        exit_with_event("load_error", f"{type(error).__name__}: {error}", 0)
+        message, line = f"{type(error).__name__}: {error}", 0
+    exit_with_event("load_error", message, line, path[len(ImportState.root) :])
 
 
 def create_module(name: str, path: str) -> ModuleType:
     module = ModuleType(name)
     module.__file__ = path
+    if is_notebook(path):
+        import_worker_module("kata_notebooks").add_ipython_builtins(vars(module))
     return module
 
 
 def run_program(root: str, path: str) -> None:
-    code = compile_main_file(path)
+    code_objects = compile_main_file(path)
     ImportState.is_loading = False
     send_event("ready")
     notify_grader()
-    loaded_modules.append(sys.modules["__main__"])
+    replaced_modules.append(sys.modules["__main__"])
     module = sys.modules["__main__"] = create_module("__main__", path)
     try:
-        exec(code, vars(module))
+        for code in code_objects:
+            run_code(code, vars(module))
     except Exception as error:
         send_reply(encode_error(error, root))
         sys.exit(1)
 
 
-def load_target(
-    root: str, path: str, names: list[str], is_function: bool, skipped_statements: dict[str, str] | None
-) -> Target:
+def load_module(root: str, path: str, skipped_statements: dict[str, str] | None) -> ModuleType:
     """Runs the file as a module or, given the statements to skip, one statement at a time."""
-    code = compile_main_file(path)
+    code_objects = compile_main_file(path)
     stem = os.path.splitext(os.path.basename(path))[0]
-    is_name_reserved = stem in getattr(sys, "stdlib_module_names", ()) or sys.modules.get(stem) not in (
-        None,
-        *loaded_modules[-1:],
-    )
+    is_name_reserved = stem in getattr(sys, "stdlib_module_names", ()) or stem in sys.modules
     module = create_module(f"{PACKAGE}.{stem}" if is_name_reserved else stem, path)
     # A package for each enclosing directory lets `from .helper import x` and `from ..helper import x` work too.
     for depth, directory in enumerate(reversed(list_ancestor_directories(os.path.dirname(path), root))):
@@ -135,59 +81,31 @@ def load_target(
         sys.modules[module.__package__] = ModuleType(module.__package__)
         sys.modules[module.__package__].__path__ = [directory]
     sys.modules[module.__name__] = module
-    loaded_modules.append(module)
-    if skipped_statements is None:
-        try:
-            exec(code, vars(module))
-        except BaseException:
-            exit_with_event("retry")
-    else:
-        loader = import_worker_module("kata_statements").StatementLoader(root, path, skipped_statements, compile_file)
-        loader.run_file(module, path)
-    function = find_function(module, names[0], code, root) if is_function else None
-    if function is None and (is_function or not any(find_name(name, vars(module)) for name in names)):
-        defined_names = [
-            name
-            for name, value in vars(module).items()
-            if callable(value) and is_solution_definition(name, value, code, root)
-        ]
-        exit_with_event("symbol_not_found", defined_names)
-    return Target(module, root, names, function or print)
+    if skipped_statements is not None:
+        import_worker_module("kata_statements").StatementLoader(root, path, skipped_statements).run_file(module, path)
+        return module
+    try:
+        for code in code_objects:
+            run_code(code, vars(module))
+    except BaseException:
+        exit_with_event("retry")
+    return module
 
 
-def add_definitions(target: Target, path: str, skipped_statements: dict[str, str] | None) -> None:
-    """Gives `target` the names of another file. One that is already imported keeps the identity of its classes."""
-    imported_modules = (module for module in list(sys.modules.values()) if getattr(module, "__file__", "") == path)
-    module = (
-        next(imported_modules, None) or load_target(target.root, path, target.names, False, skipped_statements).module
-    )
-    for name, value in vars(module).items():
-        vars(target.module).setdefault(name, value)
+def add_definitions(module: ModuleType, root: str, path: str, skipped_statements: dict[str, str] | None) -> None:
+    """Gives `module` the names of another file. One that is already imported keeps the identity of its classes."""
+    imported_modules = (other for other in list(sys.modules.values()) if getattr(other, "__file__", "") == path)
+    for name, value in vars(next(imported_modules, None) or load_module(root, path, skipped_statements)).items():
+        vars(module).setdefault(name, value)
 
 
-def find_function(module: ModuleType, name: str, code: CodeType, root: str) -> Callable[..., object] | None:
-    scope = vars(module)
-    if not callable(scope.get(name)) or not is_solution_definition(name, scope[name], code, root):
-        spelling = find_name(
-            name,
-            [key for key, value in scope.items() if callable(value) and is_solution_definition(key, value, code, root)],
-        )
-        if spelling is None:
-            owner = scope.get("Solution")
-            method_name = isinstance(owner, type) and find_name(name, dir(owner))
-            return (lambda *arguments: getattr(owner(), method_name)(*arguments)) if owner and method_name else None
-        name = spelling
-    function: Callable[..., object] = scope[name]
-    return function
-
-
-def is_solution_definition(name: str, value: object, code: CodeType, root: str) -> bool:
+def is_solution_definition(module: ModuleType, name: str) -> bool:
     """Whether the solution defines `name`, as opposed to importing it from a library with `import *`."""
-    if name in code.co_names:
+    if any(name in code.co_names for code in compiled_files.get(module.__file__ or "", ())):
         return True
-    defining_module = sys.modules.get(getattr(value, "__module__", None) or "builtins")
+    defining_module = sys.modules.get(getattr(vars(module)[name], "__module__", None) or "builtins")
     return (
         defining_module is None
-        or str(getattr(defining_module, "__file__", "")).startswith(root)
+        or str(getattr(defining_module, "__file__", "")).startswith(ImportState.root)
         or not hasattr(defining_module, name)
     )

@@ -1,12 +1,15 @@
-"""Stubs a package that is not installed, so that importing it succeeds and using it is reported."""
+"""Hooks on importing. They report the use of libraries, and stub a package that is not installed."""
 
 from __future__ import annotations
 
+import _frozen_importlib
 import builtins
 import os
 import sys
 
 from kata_imports import import_worker_module
+from kata_seeding import register_generator
+from kata_sharing import Snapshot
 from kata_wire import send_event, send_query
 
 TYPE_CHECKING = False
@@ -19,6 +22,10 @@ class ImportState:
     is_loading = True
     # Cleared before each step, so that each step that uses a package reports it once.
     reported_packages: set[str] = set()
+    # The keys of `sys.modules` that are not the student's.
+    library_names: set[str] = set()
+    is_loading_library = has_used_library = is_shared = False
+    snapshot: Snapshot
 
 
 def report_package_use(package: str) -> None:
@@ -36,6 +43,56 @@ def skip_console_commands(launcher: Callable[..., object], build_result: Callabl
         return build_result(command) if send_query("console", text)[0] else launcher(*arguments, **keywords)
 
     return launch_command
+
+
+def adapt_library(name: str) -> None:
+    """Applies the changes that the module `name` needs in the sandbox. A repeated call has no effect."""
+    scope = getattr(sys.modules.get(name), "__dict__", {})
+    if name in ("random", "numpy.random"):
+        register_generator(name)
+    elif name == "subprocess" and getattr(scope.get("call"), "__module__", None) == name:
+        scope["call"] = skip_console_commands(scope["call"], lambda _: 0)
+        scope["run"] = skip_console_commands(scope["run"], lambda command: scope["CompletedProcess"](command, 0))
+    elif name == "pdb":
+        scope["set_trace"] = sys.breakpointhook
+
+
+def record_library_use(module: Any) -> None:
+    if not ImportState.has_used_library:
+        ImportState.has_used_library = True
+        send_event("library_used")
+    if ImportState.is_shared:
+        ImportState.snapshot.add_module(module)
+
+
+def is_solution_spec(spec: Any) -> bool:
+    locations = [spec.origin] if spec.has_location else spec.submodule_search_locations or ()
+    return any(path.startswith(ImportState.root) or not path.startswith("/") for path in locations)
+
+
+def install_load_hook() -> None:
+    """Brackets the loading of each library with events, however it is imported."""
+    bootstrap: Any = _frozen_importlib
+    original_load = bootstrap._load_unlocked
+
+    def load_module(spec: Any) -> object:
+        if ImportState.is_loading_library or is_solution_spec(spec):
+            module = original_load(spec)
+            adapt_library(spec.name)
+            return module
+        existing_names, module = set(sys.modules), None
+        ImportState.is_loading_library = True
+        send_event("library_loading")
+        try:
+            module = original_load(spec)
+            adapt_library(spec.name)
+            return module
+        finally:
+            ImportState.is_loading_library = False
+            ImportState.library_names.update(sys.modules.keys() - existing_names)
+            send_event("library_loaded", module is not None)
+
+    bootstrap._load_unlocked = load_module
 
 
 def install_import_hook() -> None:
@@ -57,12 +114,11 @@ def install_import_hook() -> None:
             if fromlist == ("*",):
                 report_package_use(package)
             return stubs.MissingPackage(package, report_package_use)
-        if name == "subprocess" and getattr(vars(module).get("call"), "__module__", None) == name:
-            scope = vars(module)
-            scope["call"] = skip_console_commands(scope["call"], lambda _: 0)
-            scope["run"] = skip_console_commands(scope["run"], lambda command: scope["CompletedProcess"](command, 0))
-        if name == "pdb":
-            vars(module)["set_trace"] = sys.breakpointhook
+        if not level and name in ImportState.library_names:
+            # The fork server may have loaded it.
+            adapt_library(name)
+            if sys._getframe(1).f_code.co_filename.startswith(ImportState.root):
+                record_library_use(module)
         return module
 
     vars(builtins)["__import__"] = import_or_stub

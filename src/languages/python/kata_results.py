@@ -7,12 +7,14 @@ from itertools import islice
 from marshal import dumps
 
 from kata_imports import import_worker_module
-from kata_nodes import get_value_field_name, is_solution_class
+from kata_nodes import find_node_shape, is_solution_class, list_slots
 from kata_wire import EventError, Limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable, Iterator
+    from typing import Any, Iterable
+
+    from kata_steps import Target
 
 SEQUENCE_TAGS: list[tuple[Any, bytes]] = [(list, b"["), (tuple, b"("), (set, b"<"), (frozenset, b"<")]
 VIEW_TYPE_NAMES = {
@@ -28,19 +30,18 @@ VIEW_TYPE_NAMES = {
 FRAMES_PER_LEVEL = 5
 
 
-def encode_result(value: object, root: str) -> bytes:
-    """`root` is the directory of the student's files, whose classes are encoded by their fields."""
+def encode_result(value: object, target: Target) -> bytes:
     recursion_limit = sys.getrecursionlimit()
     sys.setrecursionlimit(recursion_limit + FRAMES_PER_LEVEL * Limits.max_depth)
     try:
-        return Encoder(root).encode_value(value, 0)
+        return Encoder(target).encode_value(value, 0)
     finally:
         sys.setrecursionlimit(recursion_limit)
 
 
 class Encoder:
-    def __init__(self, root: str) -> None:
-        self.root, self.remaining_value_count = root, Limits.max_values
+    def __init__(self, target: Target) -> None:
+        self.root, self.node_shapes, self.remaining_value_count = target.root, target.node_shapes, Limits.max_values
 
     def encode_value(self, value: Any, depth: int) -> bytes:
         value_type = type(value)
@@ -74,14 +75,15 @@ class Encoder:
         return encoded_value or encode_repr(value)
 
     def encode_object(self, value: Any, depth: int) -> bytes:
-        slot_names = [name for base_class in reversed(type(value).__mro__) for name in list_slots(base_class)]
-        fields = {name: getattr(value, name) for name in slot_names if hasattr(value, name) and name != "__dict__"}
+        slot_names = [name for base_class in reversed(type(value).__mro__) for name in list_slots(vars(base_class))]
+        fields = {name: getattr(value, name) for name in slot_names if hasattr(value, name)}
         fields.update(getattr(value, "__dict__", {}))
-        has_value = "val" in fields or (type(value).__name__.endswith("Node") and get_value_field_name(value) in fields)
-        if has_value and "left" in fields and "right" in fields:
-            return self.encode_sequence(b"B", walk_tree(value), depth)
-        if has_value and "next" in fields:
-            return self.encode_sequence(b"L", walk_list(value), depth)
+        key = id(type(value)), *fields
+        if key not in self.node_shapes:
+            self.node_shapes[key] = find_node_shape("result", [(type(value), list(fields))])
+        shape = self.node_shapes[key]
+        if shape:
+            return self.encode_sequence(shape.tag.encode(), shape.walk_nodes(value), depth)
         mangling_prefix = f"_{type(value).__name__}__"
         entries = [(name.replace(mangling_prefix, "__", 1), field) for name, field in fields.items()]
         return (
@@ -111,25 +113,6 @@ class Encoder:
         if self.remaining_value_count < 0:
             raise EventError("result_too_large")
         return b"".join([self.encode_value(item, depth + 1) for item in items])
-
-
-def list_slots(value_type: type) -> Iterable[str]:
-    slots = vars(value_type).get("__slots__", ())
-    return [slots] if isinstance(slots, str) else [name for name in slots if name != "__weakref__"]
-
-
-def walk_list(node: Any) -> Iterator[object]:
-    while node is not None:
-        yield getattr(node, get_value_field_name(node))
-        node = node.next
-
-
-def walk_tree(root: Any) -> Iterator[object]:
-    nodes = [root]
-    for node in nodes:
-        yield None if node is None else getattr(node, get_value_field_name(node))
-        if node is not None:
-            nodes += (node.left, node.right)
 
 
 def encode_text(tag: bytes, text: str) -> bytes:

@@ -1,28 +1,28 @@
 """Runs a student's file one top-level statement at a time, skipping those that fail."""
 
 from __future__ import annotations
-import __future__
 
 import _ast
 from _frozen_importlib_external import SourceFileLoader
 
 from kata_errors import get_error_message
+from kata_packages import ImportState
+from kata_source import ANNOTATIONS_FLAG, compile_statements, parse_file, run_code
 from kata_wire import send_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
-    from typing import Any, Callable
+
+ANNOTATED_STATEMENTS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef, _ast.AnnAssign)
 
 
 class StatementLoader:
     """Runs the student's files statement by statement, skipping those that fail."""
 
-    def __init__(
-        self, root: str, main_path: str, skipped_statements: dict[str, str], compile_file: Callable[[str, int], Any]
-    ) -> None:
+    def __init__(self, root: str, main_path: str, skipped_statements: dict[str, str]) -> None:
         self.root, self.main_path, self.skipped_statements = root, main_path, skipped_statements
-        self.statement_id, self.compile_file = "", compile_file
+        self.statement_id = ""
         original_exec_module = SourceFileLoader.exec_module
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
@@ -35,7 +35,7 @@ class StatementLoader:
 
     def run_file(self, module: ModuleType, path: str) -> None:
         outer_statement_id = self.statement_id
-        for statement in self.compile_file(path, _ast.PyCF_ONLY_AST).body:
+        for statement, flags in [(node, flags) for nodes, flags in parse_file(path) for node in nodes]:
             # Each name is imported separately, so that one failure does not skip the others.
             is_import = isinstance(statement, (_ast.Import, _ast.ImportFrom))
             aliases = statement.names if is_import else [None]
@@ -47,25 +47,30 @@ class StatementLoader:
                 )
                 statement_label = f"`{alias.name}` on {location}" if alias and len(aliases) > 1 else location
                 self.run_statement(
-                    statement, module, path, f"{location}:{statement.col_offset}:{index}", statement_label
+                    statement, flags, module, path, f"{location}:{statement.col_offset}:{index}", statement_label
                 )
         self.start_statement(outer_statement_id)
 
     def start_statement(self, statement_id: str) -> None:
         self.statement_id = statement_id
+        ImportState.reported_packages.clear()
         send_event("statement", statement_id)
 
     def run_statement(
-        self, statement: _ast.stmt, module: ModuleType, path: str, statement_id: str, statement_label: str
+        self, statement: _ast.stmt, flags: int, module: ModuleType, path: str, statement_id: str, statement_label: str
     ) -> None:
         if statement_id in self.skipped_statements:
             send_event("skipped", statement_label, self.skipped_statements[statement_id])
             return
         self.start_statement(statement_id)
         try:
-            # Annotations are left unevaluated, so that a function is defined even if one names a skipped import.
-            flags = __future__.annotations.compiler_flag
-            exec(compile(_ast.Module([statement], []), path, "exec", flags, dont_inherit=True), vars(module))
+            try:
+                run_code(compile_statements([statement], path, flags), vars(module))
+            except Exception:
+                if not isinstance(statement, ANNOTATED_STATEMENTS):
+                    raise
+                # An annotation that names a skipped import need not cost the definition.
+                run_code(compile_statements([statement], path, flags | ANNOTATIONS_FLAG), vars(module))
         except BaseException as error:
             send_event("skipped", statement_label, describe_failure(error))
 

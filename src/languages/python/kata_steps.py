@@ -6,24 +6,13 @@ import sys
 from types import MethodType, ModuleType
 
 import kata_nodes
-from kata_nodes import is_solution_class
+from kata_members import find_global, list_members, select_member
+from kata_nodes import NodeShape, is_solution_class
 from kata_wire import EventError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable
-
-
-def normalize_name(name: str) -> str:
-    return name.replace("_", "").replace("-", "").lower()
-
-
-def find_name(name: str, names: Iterable[str], prefixes: tuple[str, ...] = ("",)) -> str | None:
-    """The one of `names` that is `name` in another case style, after one of `prefixes`. Public names come first."""
-    ranks = {prefix + normalize_name(name): rank for rank, prefix in enumerate(prefixes)}
-    matches = [candidate for candidate in names if normalize_name(candidate) in ranks and not candidate.endswith("__")]
-    matches.reverse()
-    return min(matches, key=lambda candidate: (candidate[0] == "_", ranks[normalize_name(candidate)]), default=None)
+    from typing import Any, Callable
 
 
 class Variables(dict):  # type: ignore[type-arg]
@@ -47,6 +36,9 @@ class Target:
         self.module, self.root, self.names, self.function = module, root, names, function
         self.variables = Variables()
         self.variables.target = self
+        # The grader's answers: by operation, name and class; and by usage, or by class and fields.
+        self.spellings: dict[tuple[str, str, int], str] = {}
+        self.node_shapes: dict[object, NodeShape | None] = {}
 
     def run_step(self, *instructions: Any) -> object:
         variables = self.variables
@@ -60,34 +52,31 @@ class Target:
         return variables.pop("", None)
 
     def get_global(self, name: str) -> Any:
-        scope = vars(self.module)
-        if name in scope:
-            return scope[name]
-        same_case_names = [candidate for candidate in scope if candidate[:1].isupper() == name[:1].isupper()]
-        spelling = find_name(name, same_case_names) or find_name(name, scope)
-        if spelling is None:
-            raise EventError("member_not_found", name, "", [candidate for candidate in scope if candidate[0] != "_"])
-        return scope[spelling]
+        return find_global(self.module, "get", name)
 
     def call_global(self, name: str, *arguments: object) -> object:
-        return (self.get_global(name) if name else self.function)(*arguments)
+        return (find_global(self.module, "call", name) if name else self.function)(*arguments)
 
     def call_method(self, name: str, receiver: object, *arguments: object) -> object:
-        member = self._get_member(name, receiver)
+        member = self._get_member("call_method", name, receiver, len(arguments))
         return member(*arguments) if arguments or callable(member) else member
 
     def get_attribute(self, name: str, receiver: object) -> object:
-        member = self._get_member(name, receiver)
+        member = self._get_member("get_attribute", name, receiver, 0)
         is_getter = isinstance(member, MethodType) and is_solution_class(type(receiver), self.root)
         return member() if is_getter else member
 
     def set_attribute(self, name: str, receiver: object, value: object) -> None:
-        names = dir(receiver)
-        spelling = name if name in names else find_name(name, names, ("", "set")) or name
-        if normalize_name(spelling) != normalize_name(name):
-            getattr(receiver, spelling)(value)
+        kind = "field"
+        try:
+            if name not in dir(receiver):
+                name, kind, *_ = select_member("set_attribute", name, 1, "", list_members(receiver))
+        except EventError:
+            pass  # Assignment creates the attribute.
+        if kind == "field":
+            setattr(receiver, name, value)
         else:
-            setattr(receiver, spelling, value)
+            getattr(receiver, name)(value)
 
     def run_native_step(self, source: str) -> object:
         try:
@@ -96,34 +85,32 @@ class Target:
             code = compile(source, "<step>", "exec", dont_inherit=True)
         return eval(code, self.variables)
 
-    def _get_member(self, name: str, receiver: object) -> Any:
+    def _get_member(self, operation: str, name: str, receiver: object, argument_count: int) -> Any:
         try:
             return getattr(receiver, name)
         except AttributeError as error:
             # A deeper frame means that a property exists and failed.
             if error.__traceback__ and error.__traceback__.tb_next and name in dir(receiver):
                 raise
-        names = dir(receiver)
-        spelling = find_name(name, names, ("", "get", "is"))
-        if spelling is None:
-            owner = receiver if isinstance(receiver, type) else type(receiver)
-            raise EventError(
-                "member_not_found", name, owner.__name__, [candidate for candidate in names if candidate[0] != "_"]
-            )
-        return getattr(receiver, spelling)
+        owner = receiver if isinstance(receiver, type) else type(receiver)
+        key = operation, name, id(owner)
+        if key not in self.spellings:
+            members = list_members(receiver)
+            self.spellings[key] = select_member(operation, name, argument_count, owner.__name__, members)[0]
+        return getattr(receiver, self.spellings[key])
 
-    def get_node_class(self, name: str, link_name: str) -> object:
-        """The student's class called `name`, or another of their node classes that has the field `link`."""
-        scope = vars(self.module)
-        node_classes = (
-            node_class for key, node_class in scope.items() if key.endswith("Node") and isinstance(node_class, type)
-        )
-        solution_classes = (
-            node_class
-            for node_class in node_classes
-            if is_solution_class(node_class, self.root) and kata_nodes.has_link(node_class, link_name)
-        )
-        return scope.get(name) or next(solution_classes, getattr(kata_nodes, name))
+    def build_nodes(self, tag: str, supplied_class: type, values: tuple[object, ...]) -> object:
+        """Uses one of the student's classes if the grader finds a node among them."""
+        if tag not in self.node_shapes:
+            classes = [value for value in vars(self.module).values() if isinstance(value, type)]
+            solution_classes = [value for value in classes if is_solution_class(value, self.root)]
+            shapes = (
+                kata_nodes.find_node_shape(tag, [(value, kata_nodes.list_field_names(value)) for value in candidates])
+                for candidates in (solution_classes, [supplied_class])
+            )
+            self.node_shapes[tag] = next(filter(None, shapes))
+        shape = self.node_shapes[tag]
+        return shape and shape.build_nodes(values)
 
 
 def require_method(name: str, receiver: Any) -> Any:
@@ -144,8 +131,8 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     "set": lambda _target, _, *items: set(map(make_hashable, items)),
     "dict": lambda _target, _, *keys_and_values: dict(zip(keys_and_values[::2], keys_and_values[1::2])),
     "fraction": lambda _target, _, *terms: __import__("fractions").Fraction(*terms),
-    "linked_list": lambda target, _, *items: kata_nodes.build_list(target.get_node_class("ListNode", "next"), items),
-    "tree": lambda target, _, *items: kata_nodes.build_tree(target.get_node_class("TreeNode", "left"), items),
+    "linked_list": lambda target, _, *items: target.build_nodes("L", kata_nodes.ListNode, items),
+    "tree": lambda target, _, *items: target.build_nodes("B", kata_nodes.TreeNode, items),
     "get": Target.get_global,
     "call": Target.call_global,
     "call_value": lambda _target, _, function, *arguments: function(*arguments),

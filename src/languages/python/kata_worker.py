@@ -12,25 +12,34 @@ from marshal import dumps
 import kata_loading
 import kata_nodes
 import kata_packages
+import kata_sharing
 from kata_errors import encode_error
 from kata_imports import import_worker_module
+from kata_members import find_function, find_global, list_function_names
 from kata_packages import ImportState
-from kata_wire import REPLY_DESCRIPTOR, Limits, notify_grader, read_request, send_event, send_reply
+from kata_seeding import seed_functions, seed_generators
+from kata_steps import Target
+from kata_wire import (
+    REPLY_DESCRIPTOR,
+    EventError,
+    Limits,
+    exit_with_event,
+    notify_grader,
+    read_request,
+    send_event,
+    send_reply,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import ModuleType
     from typing import Any, Callable
-
-    from kata_steps import Target
 
 SETUP, CALLS, STEPS, SELECT = range(4)
 PRINT_MARKER = b"\0\xffkata"
 # One write of up to this many bytes to a pipe is never split.
 ATOMIC_WRITE_BYTES = 4000
 WORKER_FRAME_COUNT = 8
-# The most commonly imported modules, which a fork server preloads for its children.
-MINIMAL_MODULES = ("itertools", "math")
-COMMON_MODULES = (*MINIMAL_MODULES, "collections", "copy", "functools", "heapq", "operator", "re", "string", "typing")
 
 
 class TrackedOutput(io.FileIO):
@@ -53,25 +62,26 @@ class Worker:
         self.stdout = self.stderr = wrap_output(self.debug_output)
         self.root = ""
         self.targets: list[Target] = []
-        self.current_target_index, self.recursion_limit = 0, sys.getrecursionlimit()
-        self.saved_states: dict[int, tuple[int, Any]] = {}
+        self.setup_states: kata_sharing.SetupStates
+        self.seeds_each_case = True
         set_streams(self.stdout, self.stderr)
 
     def serve_requests(self) -> None:
         send_event("hello")
+        target_index = -1
         while True:
             kind, payload, indices = read_request()
-            if kind == SETUP and not self.run_setup(*payload[0]):
-                return
-            if kind in (SETUP, SELECT):
-                target = self.targets[payload[0][0] if kind == SELECT else -1]
-                if kind == SELECT:
-                    self.switch_state(payload[0][0])
-                sys.modules[target.module.__name__] = target.module
+            if kind == SELECT:
+                target_index = payload[0][0]
+                self.setup_states.select_setup(target_index, ImportState.snapshot)
+                continue
+            if kind != SETUP:
+                self.run_calls(self.targets[target_index], kind == CALLS, payload, indices)
+            elif self.run_setup(*payload[0]):
+                target_index = -1
             else:
-                self.run_calls(target.function if kind == CALLS else target.run_step, payload, indices)
-            if kind != SELECT:
-                notify_grader()
+                return
+            notify_grader()
 
     def run_setup(
         self,
@@ -84,42 +94,43 @@ class Worker:
         *remaining_fields: Any,
     ) -> bool:
         """Whether there are requests to serve, as opposed to a program that has run."""
-        output_mode, limits, other_paths = remaining_fields
+        output_mode, limits, other_paths, self.seeds_each_case, *_ = remaining_fields
         Limits.max_bytes, Limits.max_values, Limits.max_depth, Limits.max_message_chars = limits
         if not self.root:
             directory = os.getcwd()
             self.root = ImportState.root = directory.rsplit("/", path.count("/"))[0] + "/"
             kata_loading.add_import_paths(directory, self.root)
-        sys.argv = [path.rpartition("/")[2], *argv]
+            ImportState.library_names.intersection_update(sys.modules)
+        sys.argv[:] = [path.rpartition("/")[2], *argv]
         if output_mode != "merged":
             self.separate_streams(output_mode == "terminal")
         if mode == "program":
             kata_loading.run_program(self.root, self.root + path)
             return False
         if self.targets:
-            self.switch_state(len(self.targets))
+            self.setup_states.select_setup(len(self.targets), ImportState.snapshot)
+        else:
+            self.setup_states = kata_sharing.SetupStates(ImportState.library_names)
+        if mode == "shared_module" and not ImportState.is_shared:
+            self.prepare_sharing()
+        seed_generators()
         ImportState.is_loading, skipped_statements = True, dict(skipped_statements) if mode == "per_statement" else None
-        target = kata_loading.load_target(self.root, self.root + path, names, is_function, skipped_statements)
+        module = kata_loading.load_module(self.root, self.root + path, skipped_statements)
         for other_path in other_paths:
-            kata_loading.add_definitions(target, self.root + other_path, skipped_statements)
-        self.targets.append(target)
+            kata_loading.add_definitions(module, self.root, self.root + other_path, skipped_statements)
+        self.targets.append(Target(module, self.root, names, find_target(module, names, is_function)))
         flush_stream(self.stdout)
         ImportState.is_loading = self.debug_output.has_output = False
         ImportState.reported_packages.clear()
         send_event("ready")
         return True
 
-    def switch_state(self, index: int) -> None:
-        """Saves the interpreter's state for the current setup, and restores that of setup `index`."""
-        random = sys.modules.get("random")
-        self.saved_states[self.current_target_index] = sys.getrecursionlimit(), random and random.getstate()
-        recursion_limit, random_state = self.saved_states.get(index, (self.recursion_limit, None))
-        sys.setrecursionlimit(recursion_limit)
-        if random and random_state:
-            random.setstate(random_state)
-        elif random:
-            random.seed(0)
-        self.current_target_index = index
+    def prepare_sharing(self) -> None:
+        ImportState.is_shared = True
+        kata_sharing.guard_solution_classes(self.root)
+        kata_sharing.guard_identity_hash(kata_nodes.ListNode)
+        kata_sharing.guard_identity_hash(kata_nodes.TreeNode)
+        ImportState.snapshot.accept_changes()
 
     def separate_streams(self, is_terminal: bool) -> None:
         self.debug_output = TrackedOutput(2, "w", closefd=False)
@@ -132,7 +143,7 @@ class Worker:
             self.stdout = wrap_output(io.FileIO(1, "w", closefd=False))
         set_streams(self.stdout, self.stderr)
 
-    def run_calls(self, function: Callable[..., Any], calls: list[Any], indices: range) -> None:
+    def run_calls(self, target: Target, is_call: bool, calls: list[Any], indices: range) -> None:
         write, modules, debug_output, reported_packages = (
             os.write,
             sys.modules,
@@ -140,18 +151,18 @@ class Worker:
             ImportState.reported_packages,
         )
         flush: Callable[[], object] = self.stdout.flush
+        function: Callable[..., Any] = target.function if is_call else target.run_step
         for index in indices:
+            if seed_functions and self.seeds_each_case and (is_call or calls[index][0][0] == "reset"):
+                seed_generators()
             try:
                 result = function(*calls[index])
                 try:
                     # marshal would encode an array or a NumPy scalar as bytes.
                     has_buffer_modules = "numpy" in modules or "array" in modules
-                    reply = encode_result(result, self.root) if has_buffer_modules else dumps(result, 2)
+                    reply = encode_result(result, target) if has_buffer_modules else dumps(result, 2)
                 except ValueError:
-                    reply = encode_result(result, self.root)
-            except SystemExit as error:
-                flush_stream(self.stdout)
-                os._exit(error.code & 0xFF if isinstance(error.code, int) else int(error.code is not None))
+                    reply = encode_result(result, target)
             except BaseException as error:
                 reply = encode_error(error, self.root)
             result = calls[index] = None
@@ -169,9 +180,22 @@ class Worker:
                 send_reply(reply)
 
 
-def encode_result(value: object, root: str) -> bytes:
+def find_target(module: ModuleType, names: list[str], is_function: bool) -> Callable[..., object]:
+    """The function for calls. Exits unless `module` defines one of `names`."""
+    for name in names:
+        try:
+            if is_function:
+                return find_function(module, name)
+            find_global(module, "definition", name)
+            return print
+        except EventError:
+            continue
+    exit_with_event("symbol_not_found", list_function_names(module))
+
+
+def encode_result(value: object, target: Target) -> bytes:
     """For a value that `marshal` cannot encode."""
-    encoded_value: bytes = import_worker_module("kata_results").encode_result(value, root)
+    encoded_value: bytes = import_worker_module("kata_results").encode_result(value, target)
     return encoded_value
 
 
@@ -193,19 +217,22 @@ def set_streams(stdout: io.TextIOWrapper, stderr: io.TextIOWrapper) -> None:
 
 def main() -> None:
     """Initializes as much as possible before the fork, since each page that a child writes to is copied."""
-    support_directory, role = sys.path[0], sys.argv[1]
-    sys.path[:] = [support_directory, *sys.argv[2:]]
+    support_directory, role, preloaded_names = sys.path[0], sys.argv[1], sys.argv[2].split()
+    sys.path[:] = [support_directory, *sys.argv[3:]]
     sys.setrecursionlimit(sys.getrecursionlimit() + WORKER_FRAME_COUNT)
     vars(builtins).update({name: _sitebuiltins.Quitter(name, "") for name in ("exit", "quit")})
     vars(builtins).update(ListNode=kata_nodes.ListNode, TreeNode=kata_nodes.TreeNode)
-    if role != "serve":
-        __import__("random").seed(0)
+    for name in preloaded_names:
+        __import__(name)
     worker = Worker()
     kata_packages.install_import_hook()
-    if role != "work":
-        import kata_fork_server
-
-        kata_fork_server.serve_until_forked(MINIMAL_MODULES if role == "serve" else COMMON_MODULES)
+    ImportState.snapshot = kata_sharing.Snapshot()
+    ImportState.snapshot.add_module(builtins)
+    fork_server = __import__("kata_fork_server") if role == "serve" else None
+    ImportState.library_names.update(sys.modules)
+    kata_packages.install_load_hook()
+    if fork_server:
+        fork_server.serve_until_forked()
     sys.path.remove(support_directory)
     worker.serve_requests()
 

@@ -1,9 +1,9 @@
 //! Python 3, forked from a preloaded interpreter.
 
 mod grammar;
-mod isolation;
 mod notebook;
 mod outline;
+mod repair;
 mod starter;
 mod toolchain;
 mod usage;
@@ -14,13 +14,13 @@ use super::language::Language;
 use super::launch::{LaunchSpec, LoadError, StartMode};
 use super::pattern::Pattern;
 use super::probe::{Toolchain, ToolchainError};
-use super::runtime::RuntimeSpec;
+use super::runtime::{ProcessReuse, RuntimeSpec};
 use super::spec::LanguageSpec;
-use super::task::{StateScope, Task};
+use super::task::Task;
 use super::tools::BuildTools;
 use crate::model::{File, Notation, Signature, Symbol, Target};
 use crate::sandbox::Command;
-use crate::source::{PlainSource, SourceFile};
+use crate::source::PlainSource;
 
 #[derive(Debug)]
 pub struct Python;
@@ -67,6 +67,7 @@ static SPEC: LanguageSpec = LanguageSpec {
         member_error_classes: &["AttributeError"],
         out_of_memory_markers: &["\nMemoryError"],
         memory_overhead_mib: 16,
+        process_reuse: Some(ProcessReuse::AnyFile),
         ..RuntimeSpec::NATIVE
     },
 };
@@ -75,6 +76,11 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("kata_worker.py", include_str!("kata_worker.py")),
     ("kata_fork_server.py", include_str!("kata_fork_server.py")),
     ("kata_loading.py", include_str!("kata_loading.py")),
+    ("kata_source.py", include_str!("kata_source.py")),
+    ("kata_notebooks.py", include_str!("kata_notebooks.py")),
+    ("kata_members.py", include_str!("kata_members.py")),
+    ("kata_seeding.py", include_str!("kata_seeding.py")),
+    ("kata_sharing.py", include_str!("kata_sharing.py")),
     ("kata_errors.py", include_str!("kata_errors.py")),
     ("kata_imports.py", include_str!("kata_imports.py")),
     ("kata_libraries.py", include_str!("kata_libraries.py")),
@@ -86,6 +92,10 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("kata_steps.py", include_str!("kata_steps.py")),
     ("kata_wire.py", include_str!("kata_wire.py")),
 ];
+
+/// What a fork server imports before it forks. Each module makes every fork slower, so there are two kinds of server.
+const MINIMAL_MODULES: &str = "itertools math kata_results";
+const COMMON_MODULES: &str = "collections copy csv functools heapq operator random re string typing";
 
 impl Language for Python {
     fn get_spec(&self) -> &'static LanguageSpec {
@@ -99,10 +109,14 @@ impl Language for Python {
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
         let (toolchain, support_directory) = (tools.get_toolchain(), tools.write_support_files(WORKER_SOURCES)?);
         // `site` is slow, and would run a `sitecustomize.py`. The worker gets the search path as arguments.
-        let build_command = |role: &str| {
+        let build_command = |role: &str, preloaded_modules: &str| {
             Command::new(&toolchain.program)
                 .args(["-S", "-s", "-B", "-X", "utf8"])
-                .args([support_directory.join(WORKER_SOURCES[0].0).as_os_str(), role.as_ref()])
+                .args([
+                    support_directory.join(WORKER_SOURCES[0].0).as_os_str(),
+                    role.as_ref(),
+                    preloaded_modules.as_ref(),
+                ])
                 .args(&toolchain.installation.search_paths)
                 .env("PYTHONHASHSEED", "0")
                 // Relative, because each forked child has its own working directory.
@@ -113,11 +127,19 @@ impl Language for Python {
                 .env("OPENBLAS_NUM_THREADS", "1")
                 .env("MPLBACKEND", "agg")
         };
-        let server_command =
-            build_command(if task.state_scope.has_minimal_imports { "serve" } else { "serve-with-modules" });
+        let mentions_common_module = || {
+            task.main.contains_identifier("import")
+                && COMMON_MODULES.split(' ').any(|name| task.main.contains_identifier(name))
+        };
+        let preloaded_modules = match is_notebook(&task.main.path) {
+            true => format!("{MINIMAL_MODULES} {COMMON_MODULES} kata_notebooks"),
+            false if mentions_common_module() => format!("{MINIMAL_MODULES} {COMMON_MODULES}"),
+            false => MINIMAL_MODULES.to_owned(),
+        };
+        let server_command = build_command("serve", &preloaded_modules);
         Ok(LaunchSpec {
             notes: Vec::new(),
-            command: build_command("work"),
+            command: build_command("work", ""),
             start_mode: StartMode::ForkServer(server_command),
             readable_paths: vec![support_directory],
         })
@@ -131,23 +153,16 @@ impl Language for Python {
         starter::render_definitions(target, symbols)
     }
 
-    fn get_state_scope(&self, main: &SourceFile, files: &[File]) -> StateScope {
-        let side_effects = isolation::SideEffectSummary::scan_source(&main.bytes);
-        StateScope {
-            is_self_contained: side_effects.is_self_contained(files),
-            can_write_files: main.contains_identifier("open"),
-            has_minimal_imports: side_effects.has_minimal_imports(),
-            can_load_other_files: true,
-            can_repeat_program: false,
-        }
-    }
-
     fn extract_source(&self, file: &File) -> Option<PlainSource> {
-        file.path.to_lowercase().ends_with(".ipynb").then(|| notebook::extract_code(file))
+        is_notebook(&file.path).then(|| notebook::extract_code(file))
     }
 
     fn has_encoding_declaration(&self, source: &[u8]) -> bool {
         static ENCODING_PATTERN: Pattern = Pattern::new(r"\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*[^uU \t]");
         ENCODING_PATTERN.get_regex().is_match(source)
     }
+}
+
+fn is_notebook(path: &str) -> bool {
+    path.to_lowercase().ends_with(".ipynb")
 }

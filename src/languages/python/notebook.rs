@@ -7,9 +7,11 @@ use crate::source::{ExtractionError, LineMap, OriginalLine, PlainSource};
 use crate::text::decode_text;
 
 /// Starts each cell, so that the worker can skip one that does not parse.
-const CELL_MARKER: &str = "# %% kata cell";
-/// Magics whose body, or the rest of whose line, is Python.
-const WRAPPING_MAGICS: [&str; 4] = ["time", "timeit", "capture", "prun"];
+pub const CELL_MARKER: &str = "# %% kata cell";
+/// Cell magics that run their body in the notebook's own namespace.
+const WRAPPING_MAGICS: [&str; 3] = ["time", "capture", "prun"];
+/// Cell magics that the worker runs. Any other does nothing.
+const WRITING_MAGICS: [&str; 2] = ["writefile", "file"];
 
 #[derive(Debug, Deserialize)]
 struct Notebook {
@@ -26,6 +28,9 @@ struct Cell {
     cell_type: String,
     #[serde(default, alias = "input")]
     source: serde_json::Value,
+    /// Only in version 3.
+    #[serde(default)]
+    language: serde_json::Value,
 }
 
 pub fn extract_code(file: &File) -> PlainSource {
@@ -68,26 +73,33 @@ fn read_cells(json: &str) -> Result<Vec<Cell>, ExtractionError> {
         _ if error.is_eof() => describe_error(&format!("the JSON is truncated at line {}", error.line())),
         _ => describe_error(&format!("the file is not notebook JSON ({error})")),
     })?;
-    let language =
-        notebook.metadata["kernelspec"]["language"].as_str().filter(|name| !name.to_lowercase().starts_with("python"));
-    if let Some(language) = language.filter(|name| !name.is_empty()) {
+    let metadata = &notebook.metadata;
+    let cell_languages = notebook.worksheets.iter().flat_map(|worksheet| worksheet.cells.iter().flatten());
+    let language = [&metadata["kernelspec"]["language"], &metadata["language_info"]["name"], &metadata["language"]]
+        .into_iter()
+        .chain(cell_languages.map(|cell| &cell.language))
+        .find_map(|name| name.as_str().filter(|name| !name.is_empty()));
+    if let Some(language) = language.filter(|name| !name.to_lowercase().contains("python")) {
         return Err(ExtractionError::Unreadable(format!("the notebook's language is {language}, and not Python")));
     }
-    let cells = notebook.cells.or_else(|| notebook.worksheets.into_iter().next()?.cells);
+    let worksheets = notebook.worksheets.into_iter().filter_map(|worksheet| worksheet.cells);
+    let cells = notebook.cells.or_else(|| worksheets.reduce(|cells, more| cells.into_iter().chain(more).collect()));
     cells.ok_or_else(|| describe_error("the key `cells` is missing"))
 }
 
-/// A cell's lines as IPython reads them. The worker skips the remaining magics and shell lines, which do not parse.
+/// A cell's lines without their common indentation, and with any cell magic resolved that needs no worker.
 fn list_code_lines(source: &str) -> Vec<&str> {
-    let first_line = source.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let indent = &first_line[..first_line.len() - first_line.trim_start().len()];
-    if let Some(magic) = first_line.trim_start().strip_prefix("%%")
-        && !WRAPPING_MAGICS.contains(&magic.split_whitespace().next().unwrap_or_default())
-    {
-        return Vec::new();
+    let Some(first_index) = source.lines().position(|line| !line.trim().is_empty()) else { return Vec::new() };
+    let mut lines: Vec<_> = source.lines().collect();
+    let (indentation, first_line) =
+        lines[first_index].split_at(lines[first_index].len() - lines[first_index].trim_start().len());
+    lines.iter_mut().for_each(|line| *line = line.strip_prefix(indentation).unwrap_or(line));
+    match first_line.strip_prefix("%%").map(|magic| magic.split_whitespace().next().unwrap_or_default()) {
+        Some(magic) if WRAPPING_MAGICS.contains(&magic) => lines[first_index] = "",
+        Some(magic) if !WRITING_MAGICS.contains(&magic) => lines.clear(),
+        _ => {}
     }
-    let lines = source.lines().map(|line| line.strip_prefix(indent).unwrap_or(line));
-    lines.map(|line| line.strip_prefix("%time ").map_or(line, str::trim_start)).collect()
+    lines
 }
 
 #[cfg(test)]

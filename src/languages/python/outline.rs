@@ -3,12 +3,20 @@
 use crate::source::{Definition, DefinitionKind, Import, ImportBinding, Node, Outline, Rank};
 
 pub fn build_outline(root: Node) -> Outline {
-    let mut outline = Outline::default();
+    let (mut outline, mut aliases) = (Outline::default(), Vec::new());
     for node in root.descendants() {
         match node.kind() {
             "function_definition" | "class_definition" => outline.definitions.extend(read_definition(node)),
+            "assignment" if let Some(import) = read_assigned_import(node, &aliases) => outline.imports.push(import),
             "assignment" => outline.definitions.extend(read_assignment(node)),
+            "call" if let Some(path) = get_imported_module(node, &aliases) => {
+                let is_assigned = node.parent().and_then(|parent| read_assigned_import(parent, &aliases)).is_some();
+                outline.imports.extend((!is_assigned).then(|| Import::new(node, &path, ImportBinding::None)));
+            }
             "import_statement" | "import_from_statement" => read_imports(node, &mut outline.imports),
+            "aliased_import" if node.get_field_text("name") == Some("import_module") => {
+                aliases.extend(node.get_field_text("alias"))
+            }
             "comparison_operator" if node.scope().is_none() => {
                 outline.is_entry_point |= node.has_token("__name__") && node.has_token("==");
             }
@@ -89,6 +97,26 @@ fn read_imports(statement: Node, imports: &mut Vec<Import>) {
             (None, []) => {}
         }
     }
+}
+
+/// The components of the module that a call of `import_module` or `__import__` names by a literal.
+/// `aliases` are the file's other names for `import_module`.
+pub fn get_imported_module<'a>(call: Node<'a>, aliases: &[&str]) -> Option<Vec<&'a str>> {
+    let function = call.get_field("function")?;
+    let name = function.get_field("attribute").unwrap_or(function).text();
+    let is_importer = matches!(name, "import_module" | "__import__") || aliases.contains(&name);
+    let argument = call.get_field("arguments")?.named_children().next()?;
+    let string = argument.get_field("value").filter(|_| argument.kind() == "keyword_argument").unwrap_or(argument);
+    let module = string.find_child("string_content").filter(|_| string.find_child("interpolation").is_none())?;
+    is_importer.then(|| module.text().split('.').collect())
+}
+
+/// `m = import_module("x")`, which binds as `import x as m` does.
+fn read_assigned_import(assignment: Node, aliases: &[&str]) -> Option<Import> {
+    let name = assignment.get_field("left").filter(|name| name.kind() == "identifier")?;
+    let path =
+        get_imported_module(assignment.get_field("right").filter(|_| assignment.kind() == "assignment")?, aliases)?;
+    Some(Import::new(assignment, &path, ImportBinding::Name(name.text().to_owned())))
 }
 
 pub fn is_docstring(node: Node) -> bool {

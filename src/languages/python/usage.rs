@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::outline::list_bound_names;
+use super::outline::{get_imported_module, list_bound_names};
 use crate::model::Construct;
 use crate::source::{
     Access, Binding, Field, Linkage, MemberSyntax, Node, Receiver, Semantics, Usage, split_qualified_name,
@@ -72,6 +72,7 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
                     type_name: None,
                 }));
             }
+            "call" => usage.add_self_application(node),
             "assignment" => read_fields(node, &mut usage),
             "type" => annotation_end_index = annotation_end_index.max(node.index_range().end),
             "identifier" | "attribute" => {
@@ -155,6 +156,10 @@ fn add_reference<'a>(node: Node<'a>, is_annotation: bool, usage: &mut Usage<'a>)
         "self" | "cls" => Receiver::This,
         _ if base.kind() == "identifier" => {
             path.insert(0, base.text());
+            Receiver::None
+        }
+        _ if let Some(module) = get_imported_module(base, &[]) => {
+            path.splice(..0, module);
             Receiver::None
         }
         _ if infer_type(base) == Some("super") => Receiver::Super,

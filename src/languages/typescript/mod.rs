@@ -1,6 +1,7 @@
 //! TypeScript, transformed for the JavaScript worker. Its types are not checked.
 
 mod transform;
+mod unsupported;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,9 +11,11 @@ use super::language::Language;
 use super::launch::{LaunchSpec, LoadError};
 use super::probe::{Toolchain, ToolchainError};
 use super::spec::LanguageSpec;
-use super::task::{StateScope, Task};
+use super::task::Task;
 use super::tools::BuildTools;
+use crate::binding::Idioms;
 use crate::model::{File, Signature, Symbol, Target};
+use crate::protocol::LoadMode;
 use crate::source::{ExtractionError, PlainSource, SourceFile};
 
 #[derive(Debug)]
@@ -22,7 +25,6 @@ static SPEC: LanguageSpec = LanguageSpec {
     name: "typescript",
     aliases: &[],
     extensions: &["ts", "mts", "cts"],
-    can_combine_files: false,
     native_step_names: None,
     ..javascript::SPEC
 };
@@ -52,13 +54,13 @@ impl Language for TypeScript {
         &self,
         main: &SourceFile,
         sources: &[Arc<SourceFile>],
-        is_per_statement: bool,
+        mode: LoadMode,
     ) -> Result<Vec<File>, ExtractionError> {
-        JavaScript.stage_files(main, sources, is_per_statement)
+        JavaScript.stage_files(main, sources, mode)
     }
 
-    fn get_state_scope(&self, main: &SourceFile, files: &[File]) -> StateScope {
-        JavaScript.get_state_scope(main, files)
+    fn get_idioms(&self) -> &'static Idioms {
+        JavaScript.get_idioms()
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

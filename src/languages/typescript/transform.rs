@@ -1,14 +1,16 @@
 //! From TypeScript to JavaScript, with the original line of each line.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::Program;
+use oxc_ast::ast::{Declaration, ExportSpecifier, Program, Statement};
 use oxc_codegen::{Codegen, CodegenOptions};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 use oxc_transformer::{TransformOptions, Transformer};
 
+use super::unsupported::reject_unsupported_syntax;
 use crate::languages::javascript::{PRIVATE_NAMES_PREFIX, visit_program};
 use crate::languages::pattern::Pattern;
 use crate::model::File;
@@ -29,9 +31,16 @@ fn transform_program<'a>(
     program: &mut Program<'a>,
 ) -> Result<(String, LineMap), ExtractionError> {
     let path = Path::new("solution.ts");
-    let scoping = SemanticBuilder::new().with_enum_eval(true).build(program).semantic.into_scoping();
-    let transform_result =
-        Transformer::new(allocator, path, &TransformOptions::default()).build_with_scoping(scoping, program);
+    program.body.iter_mut().for_each(define_const_enum);
+    let exported_names = list_exported_names(program);
+    let semantic = SemanticBuilder::new().with_enum_eval(true).with_build_nodes(true).build(program).semantic;
+    reject_unsupported_syntax(&semantic)?;
+    let scoping = semantic.into_scoping();
+    // These two are `useDefineForClassFields: false`, which is the default of `tsc`.
+    let mut options = TransformOptions::default();
+    options.assumptions.set_public_class_fields = true;
+    options.typescript.remove_class_fields_without_initializer = true;
+    let transform_result = Transformer::new(allocator, path, &options).build_with_scoping(scoping, program);
     if let Some(error) = transform_result.diagnostics.errors().next() {
         return Err(ExtractionError::Unreadable(format!("unsupported TypeScript syntax: {}", error.message)));
     }
@@ -43,7 +52,46 @@ fn transform_program<'a>(
         let line_count = original_lines.len().max(token.get_dst_line() as usize + 1);
         original_lines.resize(line_count, OriginalLine { cell: None, line: token.get_src_line() as usize + 1 });
     }
-    Ok((codegen_result.code, LineMap(original_lines)))
+    let type_exports = render_type_exports(exported_names.difference(&list_exported_names(program)));
+    Ok((codegen_result.code + &type_exports, LineMap(original_lines)))
+}
+
+/// `tsc` inlines the members of a `declare const enum`, so they exist at run time.
+fn define_const_enum(statement: &mut Statement) {
+    let declaration = match statement {
+        Statement::ExportDeclaration(export) => Some(&mut export.declaration),
+        statement => statement.as_declaration_mut(),
+    };
+    if let Some(Declaration::TSEnumDeclaration(enumeration)) = declaration {
+        enumeration.declare &= !enumeration.r#const;
+    }
+}
+
+/// The names that `program` exports, apart from those of `export *`.
+fn list_exported_names(program: &Program) -> BTreeSet<String> {
+    let list_aliases =
+        |specifiers: &[ExportSpecifier]| specifiers.iter().map(|item| item.exported.to_string()).collect();
+    let list_names = |statement: &Statement| match statement {
+        Statement::ExportNamedDeclaration(export) => list_aliases(&export.specifiers),
+        Statement::ExportFromDeclaration(export) => list_aliases(&export.specifiers),
+        Statement::ExportDefaultDeclaration(_) => vec!["default".to_owned()],
+        Statement::ExportDeclaration(export) => match &export.declaration {
+            Declaration::VariableDeclaration(variables) => (variables.declarations.iter())
+                .flat_map(|variable| variable.id.get_binding_identifiers())
+                .map(|id| id.name.to_string())
+                .collect(),
+            declaration => Vec::from_iter(declaration.id().map(|id| id.name.to_string())),
+        },
+        _ => Vec::new(),
+    };
+    program.body.iter().flat_map(list_names).collect()
+}
+
+/// Exports `undefined` under each of `type_names`. A file is transformed alone, so one that exports a name again cannot
+/// tell that it is a type.
+fn render_type_exports<'a>(type_names: impl Iterator<Item = &'a String>) -> String {
+    let specifiers: String = type_names.map(|name| format!("kataType as {name}, ")).collect();
+    if specifiers.is_empty() { specifiers } else { format!("let kataType;\nexport {{ {specifiers}}};\n") }
 }
 
 /// A final statement that lists the private fields for source rules, since the transform erases modifiers.

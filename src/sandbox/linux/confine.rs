@@ -63,6 +63,13 @@ impl IsolationConfig {
         rustix::thread::set_no_new_privs(true)?;
         // Root can still enter directories, such as another user's that holds the toolchain. Landlock still applies.
         let mut capabilities = rustix::thread::capabilities(None)?;
+        if capabilities.effective.contains(CapabilitySet::SETPCAP) {
+            // Root's exec would try to regain the rest of this set, which makes the kernel randomize addresses again.
+            let dropped_bits = (0..u64::BITS).map(|index| CapabilitySet::from_bits_retain(1 << index));
+            let _ = dropped_bits
+                .filter(|capability| *capability != CapabilitySet::DAC_READ_SEARCH)
+                .try_for_each(rustix::thread::remove_capability_from_bounding_set);
+        }
         capabilities.permitted &= CapabilitySet::DAC_READ_SEARCH;
         (capabilities.effective, capabilities.inheritable) = (capabilities.permitted, CapabilitySet::empty());
         rustix::thread::set_capabilities(None, capabilities)?;

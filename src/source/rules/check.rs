@@ -42,6 +42,9 @@ pub enum RuleError {
     #[error("{path} cannot be checked: {source}")]
     ParseLimitExceeded { path: String, source: ParseLimitError },
     /// The verdict is `ungraded`.
+    #[error("{path} cannot be checked: the rule parser does not understand {line}")]
+    SyntaxError { path: String, line: OriginalLine },
+    /// The verdict is `ungraded`.
     #[error("{path} cannot be checked: it uses `{name}`, which has more than {MAX_DEFINITIONS_PER_NAME} definitions")]
     TooManyDefinitions { path: String, name: String },
 }
@@ -55,8 +58,19 @@ pub fn check_rule(
     rule: &SourceRule,
 ) -> Result<Vec<Violation>, RuleError> {
     let main = if symbols.is_empty() { main.find_entry_point(sources) } else { main };
+    let (valid_cells, invalid_cells) = main.split_invalid_cells().unzip();
+    let main = valid_cells.as_ref().unwrap_or(main);
+    // A cell that does not parse matters only if it may define a name that is checked.
+    let require_valid_definition = |name: &str| {
+        let mut cells = invalid_cells.iter().flatten();
+        cells.try_for_each(
+            |cell| if cell.count_heuristic_definitions(name) > 0 { require_valid_syntax(cell) } else { Ok(()) },
+        )
+    };
     let program = Program::new(main, sources)
         .map_err(|(file, source)| RuleError::ParseLimitExceeded { path: file.submitted_path.clone(), source })?;
+    program.files.iter().try_for_each(|file| require_valid_syntax(file.source))?;
+    symbols.iter().copied().try_for_each(require_valid_definition)?;
     let targets: Vec<_> = symbols.iter().flat_map(|symbol| find_targets(&program, symbol)).collect();
     if let ([], [symbol, ..]) = (&targets[..], symbols) {
         return Err(RuleError::SymbolNotFound { path: main.submitted_path.clone(), symbol: (*symbol).to_owned() });
@@ -78,6 +92,10 @@ pub fn check_rule(
         }
         let (reachable_code, is_required) =
             (ReachableCode::new(&program, &roots, approximation), approximation == Approximation::Over);
+        let references = reachable_code.references.iter();
+        references
+            .flat_map(|resolved| resolved.reference.path.iter().copied())
+            .try_for_each(require_valid_definition)?;
         for item in list_items(rule_set) {
             let occurrence: Option<Occurrence> = match &item {
                 RuleItem::Call(name) => find_call(&reachable_code, name, is_required),
@@ -97,6 +115,12 @@ pub fn check_rule(
         Some(name) => Err(RuleError::TooManyDefinitions { path: main.submitted_path.clone(), name: name.clone() }),
         None => Ok(violations),
     }
+}
+
+/// Error recovery moves code between definitions, so a tree with errors decides nothing.
+fn require_valid_syntax(source: &SourceFile) -> Result<(), RuleError> {
+    let Some(line) = source.find_error_line() else { return Ok(()) };
+    Err(RuleError::SyntaxError { path: source.submitted_path.clone(), line: source.line_map.get_original_line(line) })
 }
 
 fn list_items(rule_set: &RuleSet) -> impl Iterator<Item = RuleItem> {

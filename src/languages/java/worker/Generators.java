@@ -16,7 +16,7 @@ final class Generators {
         fixIterationOrder();
     }
 
-    private static Field openField(Class<?> owner, String name) throws NoSuchFieldException {
+    static Field openField(Class<?> owner, String name) throws NoSuchFieldException {
         Field field = owner.getDeclaredField(name);
         field.setAccessible(true);
         return field;

@@ -11,9 +11,11 @@ import java.util.Map;
 final class SolutionLoader extends ClassLoader {
     private static final Map<String, byte[]> CLASS_FILES = new HashMap<>();
     private final String directory;
+    private final int setupIndex;
 
-    SolutionLoader(String directory) {
+    SolutionLoader(String directory, int setupIndex) {
         super(SolutionLoader.class.getClassLoader());
+        this.setupIndex = setupIndex;
         this.directory = directory;
     }
 
@@ -33,6 +35,9 @@ final class SolutionLoader extends ClassLoader {
             }
         }
         byte[] bytes = CLASS_FILES.get(name);
-        return defineClass(name, bytes, 0, bytes.length);
+        Class<?> type = defineClass(name, bytes, 0, bytes.length);
+        // A constant's hash, and so its position in a HashSet, depends on how many objects were hashed before it.
+        if (setupIndex > 0 && type.isEnum()) ProcessState.leaveProcess();
+        return type;
     }
 }

@@ -28,6 +28,7 @@ final class Streams {
     private final TrackedOutputStream rawStderr = new TrackedOutputStream(FileDescriptor.err);
     private final FileInputStream rawStdin = new FileInputStream(FileDescriptor.in);
     private final PrintStream out, err;
+    private volatile boolean isExiting;
 
     Streams(String outputMode) throws IOException {
         boolean isMerged = outputMode.equals("merged");
@@ -36,13 +37,20 @@ final class Streams {
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {
-                out.flush();
+                stopBuffering();
             }
         });
     }
 
-    private static PrintStream wrapOutput(TrackedOutputStream rawStream, boolean isBuffered) throws IOException {
-        return new PrintStream(isBuffered ? new BufferedOutputStream(rawStream) : rawStream, false, "UTF-8") {
+    private PrintStream wrapOutput(TrackedOutputStream rawStream, boolean isBuffered) throws IOException {
+        OutputStream stream = !isBuffered ? rawStream : new BufferedOutputStream(rawStream) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                super.write(bytes, offset, length);
+                if (isExiting) flush();
+            }
+        };
+        return new PrintStream(stream, false, "UTF-8") {
             @Override
             public void close() {
                 flush();
@@ -50,6 +58,23 @@ final class Streams {
         };
     }
 
+    /** The solution's own threads and shutdown hooks may still print. */
+    private void stopBuffering() {
+        isExiting = true;
+        out.flush();
+    }
+
+    /** As in a new process, a program cannot use a stream that it has closed. The descriptors stay open for the next run. */
+    void installProgramStreams() throws IOException {
+        System.setOut(new PrintStream(out, false, "UTF-8"));
+        System.setErr(new PrintStream(err, false, "UTF-8"));
+        System.setIn(new BufferedInputStream(new FilterInputStream(rawStdin) {
+            @Override
+            public void close() {}
+        }));
+    }
+
+    /** A function's streams outlive its call, so closing them does nothing. */
     void installStreams() {
         System.setOut(out);
         System.setErr(err);

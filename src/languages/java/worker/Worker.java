@@ -21,12 +21,14 @@ public final class Worker extends Thread {
     private final Map<String, String> pathsByClass = new LinkedHashMap<>();
     private final List<Steps> interpreters = new ArrayList<>();
     private Streams streams;
-    private int maxMessageChars;
+    private ProcessState processState;
+    private int maxMessageChars, setupCount;
+    private boolean seedsEachCase;
     /** Released when memory runs out, so that the reply can be allocated. */
     private byte[] reservedMemory = new byte[256 << 10];
 
     private Worker(String[] arguments) throws ReflectiveOperationException {
-        super(null, null, "main", STACK_BYTES);
+        super(new ThreadGroup("main"), null, "main", STACK_BYTES);
         classDirectory = arguments[0];
         mainPath = arguments[1];
         for (int index = 2; index < arguments.length; index += 2) pathsByClass.put(arguments[index], arguments[index + 1]);
@@ -43,6 +45,8 @@ public final class Worker extends Thread {
             channel.notifyGrader();
             for (Steps currentInterpreter = null; ; ) {
                 Items payload = channel.readRequest();
+                boolean changesTarget = channel.kind == Channel.SELECT || channel.kind == Channel.SETUP;
+                if (changesTarget && processState != null && !processState.isUnchanged()) ProcessState.leaveProcess();
                 if (channel.kind == Channel.SELECT) currentInterpreter = interpreters.get((Integer) payload.getItems(0).get(0));
                 else if (channel.kind != Channel.SETUP) runCalls(currentInterpreter, payload);
                 else if (!runSetup(payload.getItems(0))) return;
@@ -61,19 +65,22 @@ public final class Worker extends Thread {
         Reply.maxValues = (Integer) limits.get(1);
         Reply.maxDepth = (Integer) limits.get(2);
         maxMessageChars = (Integer) limits.get(3);
+        seedsEachCase = (Boolean) setup.get(9);
         generators.seedGenerators();
         if (!setup.get(0).equals("program")) {
             if (streams == null) streams = new Streams((String) setup.get(6));
-            streams.installStreams();
+            if (processState == null) processState = new ProcessState();
+            if (setup.get(0).equals("repeated_program")) streams.installProgramStreams();
+            else streams.installStreams();
         }
         Members.clearCaches();
-        setContextClassLoader(new SolutionLoader(classDirectory));
+        setContextClassLoader(new SolutionLoader(classDirectory, setupCount++));
         Target target = new Target(getContextClassLoader(), pathsByClass, mainPath);
         if (!((String) setup.get(0)).endsWith("program")) return loadTarget(target, setup.getItems(2), (Boolean) setup.get(3));
         return runProgram(target, setup.getItems(5).toArray(new String[0]));
     }
 
-    private boolean runProgram(Target target, String[] arguments) throws IOException {
+    private boolean runProgram(Target target, String[] arguments) throws IOException, IllegalAccessException {
         Method main = null;
         for (Class<?> owner : target.classes) {
             for (Method method : main == null ? Target.listFunctions(owner) : List.<Method>of()) {
@@ -92,10 +99,11 @@ public final class Worker extends Thread {
         } catch (Throwable throwable) {
             System.out.flush();
             channel.sendReply(encodeFailure(throwable));
-            if (streams == null || reservedMemory == null) System.exit(1);
+            if (streams == null || reservedMemory == null || !processState.isUnchanged()) System.exit(1);
             exitCode = 1;
         }
-        if (streams == null) return false;
+        // A program that leaves a thread or a shutdown hook ends as under plain Java.
+        if (streams == null || !processState.isUnchanged()) return false;
         streams.finishProgram();
         channel.sendEvent("exit", exitCode);
         return true;
@@ -130,7 +138,7 @@ public final class Worker extends Thread {
             Items call = (Items) calls.set(index, null);
             Reply reply;
             try {
-                if (channel.kind == Channel.CALLS || Steps.isFirstStep(call)) generators.seedGenerators();
+                if (seedsEachCase && (channel.kind == Channel.CALLS || Steps.isFirstStep(call))) generators.seedGenerators();
                 reply = Reply.ofValue(channel.kind == Channel.CALLS ? steps.callFunction(call) : steps.runStep(call));
             } catch (Throwable throwable) {
                 reply = encodeFailure(throwable);
