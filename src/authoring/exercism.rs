@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json};
 
 use super::import::Conversion;
 use super::operations::{
-    OperationsError, convert_expected_value, convert_json, convert_operations, has_operations, is_placeholder,
+    OperationsError, convert_expected_value, convert_json, convert_operations, has_operations, is_error, is_placeholder,
 };
 use super::yaml_writer::Mapping;
 use crate::error::{AuthoringError, Error, Result, WithPath};
@@ -154,7 +154,8 @@ fn build_code_pattern<'a>(properties: impl Iterator<Item = &'a str>) -> Option<R
 /// The data describes some values in words that each track's authors translate by hand.
 fn find_non_literal(case: &Entry, code_pattern: &Option<Regex>) -> Option<SkipReason> {
     let inputs: Vec<_> = case.input.values().flat_map(list_descendants).collect();
-    let expected_values: Vec<_> = case.expected.iter().flat_map(list_descendants).collect();
+    let expected_values: Vec<_> =
+        case.expected.iter().filter(|json| !is_error(json)).flat_map(list_descendants).collect();
     let has_text = |json: &Json, part: &str| json.as_str().is_some_and(|text| text.contains(part));
     let is_condition = |json: &Json| match json.as_object() {
         Some(fields) => !fields.is_empty() && fields.keys().all(|key| CONDITION_KEYS.contains(&key.as_str())),

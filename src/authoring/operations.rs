@@ -82,7 +82,7 @@ pub fn is_placeholder(expected: &Json) -> bool {
     expected.is_null() || expected.as_object().is_some_and(Map::is_empty)
 }
 
-fn is_error(expected: &Json) -> bool {
+pub fn is_error(expected: &Json) -> bool {
     expected.as_object().is_some_and(|fields| fields.len() == 1 && fields.contains_key("error"))
 }
 

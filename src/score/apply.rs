@@ -7,7 +7,7 @@ use super::manual::apply_manual_scores;
 use super::people::{apply_roster, format_id_message};
 use super::totals::score_student;
 use crate::course::{LatePenalty, Policy, StudentPolicy};
-use crate::results::{Adjustment, AdjustmentKind, Points, Results, StudentResult};
+use crate::results::{Adjustment, AdjustmentKind, Platform, Points, Results, StudentResult};
 
 /// Recomputes every score from the cases' verdicts. Whatever an earlier policy did is undone first.
 pub fn apply_policy(results: &mut Results, policy: &Policy) {
@@ -36,19 +36,23 @@ pub fn apply_policy(results: &mut Results, policy: &Policy) {
         score_student(student, policy, &overrides, lateness);
         attention_lines.extend(list_warnings(student, &overrides));
     }
+    // Moodle's worksheet, which gives times too, flags only the work that is late.
+    let has_no_flags = untimed_ids.len() == results.students.len()
+        && results.platform.is_some_and(|platform| platform != Platform::Moodle || submission_times.is_empty());
     let untimed_reason = match (policy.due, policy.late_penalty) {
-        (Some(_), _) => {
-            Some("course.yaml has `due`, but no time of submission is known, so this work counts as on time:")
-        }
-        (None, LatePenalty::PerDay { .. }) => {
-            Some("course.yaml has `per_day` but no `due`, so this work counts as on time:")
+        (Some(_), _) => Some("`due`, but no time of submission is known"),
+        (None, LatePenalty::PerDay { .. }) => Some("`per_day` but no `due`"),
+        (None, LatePenalty::Fixed(_)) if has_no_flags => {
+            Some("`late_penalty` but no `due`, and the download flags no late work")
         }
         (None, _) => None,
     };
+    let untimed_reason =
+        untimed_reason.map(|reason| format!("course.yaml has {reason}, so this work counts as on time:"));
     // The shards' lists would differ from that of one run.
     let is_shard = results.partial.as_ref().is_some_and(|partial| partial.shard.is_some());
     attention_lines
-        .extend(untimed_reason.filter(|_| !is_shard).and_then(|reason| format_id_message(reason, &untimed_ids)));
+        .extend(untimed_reason.filter(|_| !is_shard).and_then(|reason| format_id_message(&reason, &untimed_ids)));
     if results.has_every_student() {
         let absent_ids = policy.students.keys().filter(|id| results.students.iter().all(|student| student.id != **id));
         attention_lines

@@ -94,9 +94,10 @@ fn conditions_and_code_in_canonical_data_are_skipped() {
         {"description": "member", "property": "echo", "input": {"text": "a"}, "expected": "dice.name.substring(0, 1)"},
         {"description": "call", "property": "echo", "input": {"text": ["1 + roll(sides)"]}, "expected": "a"},
         {"description": "lambda", "property": "echo", "input": {"text": "(x) -> x + 1"}, "expected": "a"},
+        {"description": "error", "property": "echo", "input": {"text": ""}, "expected": {"error": "length must be >= 1"}},
         {"description": "data", "property": "echo", "input": {"text": "a == b (name)"}, "expected": "a == b (name)"}]}"#;
     let run = Course::with_files(&[("data.json", canonical_data)]).run_kata(&["import", "exercism", "data.json"]);
-    assert_eq!(run.stdout, "cases/dice-echo.yaml: 1 case\n", "{run:#?}");
+    assert_eq!(run.stdout, "cases/dice-echo.yaml: 2 cases\n", "{run:#?}");
     let skipped_names: Vec<_> = run.stderr.lines().filter_map(|line| line.split('`').nth(1)).collect();
     assert_eq!(skipped_names, ["range", "pattern", "member", "call", "lambda"]);
     assert_contains(&run.stderr, r#"describes a condition, "n >= 1 && n <= 6""#);

@@ -27,6 +27,7 @@ const FUNCTIONS: &[(&str, &str, &[&str])] = &[
         ">>> items = [1]\n>>> grow(items)\n>>> items\n[1, 1]",
         &["x.append(1)", "x.append(1); return x", "x.append(1.0)", "x.append(1); print()  or print(1)"],
     ),
+    ("asserted", ">>> assert asserted(1) == 2", &["return 2", "return 3"]),
     ("last", ">>> last(2)\n4\n>>> _ + 1\n5", &["return 2 * x", "return 5"]),
     (
         "echo",

@@ -19,6 +19,8 @@ fn each_day_begun_after_the_due_time_counts() {
         course.write_file(&format!("solutions/Lab_{login}_attempt_2026-03-{time}_lab.py"), CORRECT_SOLUTION);
     }
     assert_eq!(list_totals(&course, POLICY, &[]), [3.0, 2.7, 2.7, 2.4, 0.0].map(Some));
+    let run = course.write_file("course.yaml", "late_penalty: 20%").run_kata(&["grade"]);
+    assert_contains(&run.stdout, "has `late_penalty` but no `due`, and the download flags no late work");
     let students = "students:\n  a: {days_late: 3}\n  b: {late: false}\n  c: {late_penalty: {per_day: 50%}}\n  \
                     d: {due: '2026-03-03T14:05'}\n  e: {days_late: 0}";
     assert_eq!(list_totals(&course, &format!("{POLICY}{students}"), &[]), [2.1, 3.0, 1.5, 2.7, 3.0].map(Some));

@@ -160,7 +160,8 @@ impl Importer<'_> {
                 examples.push(example);
             }
         }
-        if !examples.is_empty() && examples.iter().all(|example| example.output.is_empty()) {
+        let has_expectation = |example: &Example| !example.output.is_empty() || example.code.contains("assert ");
+        if !examples.is_empty() && !examples.iter().any(has_expectation) {
             self.conversion.record_skipped_case(&definition.name, SkipReason::NoExpectation);
             return None;
         }
