@@ -51,7 +51,17 @@ pub fn run_tests(
         let is_selected = |label: &String| students.iter().any(|(id, _)| name.starts_with(&format!("{id}::{label}::")));
         (kata_labels, files) = kata_labels.into_iter().zip(files).filter(|(label, _)| is_selected(label)).unzip();
     }
-    let katas = suite::load_suites(&files)?;
+    let mut suites = suite::load_suites(&files)?;
+    let create_grader = |suites| {
+        Grader::new(
+            suites,
+            GraderConfig { detail: Detail::Messages, ..options.to_grader_config(&course, kata_names.clone()) },
+        )
+    };
+    // Only the reference's run can list a test file's tests. Other katas are listed without a sandbox.
+    let has_test_files = suites.iter().flat_map(|suite| &suite.cases).any(|case| case.as_test().is_some());
+    let grader = has_test_files.then(|| create_grader(std::mem::take(&mut suites))).transpose()?;
+    let katas: Vec<_> = grader.iter().flat_map(Grader::list_suites).chain(&suites).collect();
     let (ids, students): (Vec<_>, Vec<_>) = students.into_iter().unzip();
 
     let mut trials = TrialSet::default();
@@ -86,8 +96,7 @@ pub fn run_tests(
     if trials.jobs.is_empty() || arguments.list || arguments.bench {
         return Ok(libtest_mimic::run(&arguments, trials.trials).exit_code());
     }
-    let grader =
-        Grader::new(katas, GraderConfig { detail: Detail::Messages, ..options.to_grader_config(&course, kata_names) })?;
+    let grader = grader.map_or_else(|| create_grader(suites), Ok)?;
     Ok(trials.run_trials(&grader, &students, thread_count, &arguments))
 }
 

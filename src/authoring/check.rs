@@ -9,7 +9,7 @@ use crate::evaluate::{Detail, Grader, GraderConfig, SuiteEvaluation, SuiteGrader
 use crate::execute::ExecutionContext;
 use crate::oracle::{HelperError, OracleError};
 use crate::results::{Points, Verdict};
-use crate::suite::{self, Suite};
+use crate::suite::{self, Case, Suite};
 use crate::text::format_count;
 
 const MAX_LISTED_CASES: usize = 5;
@@ -81,6 +81,9 @@ impl CheckReport {
         let mut earlier_mistakes = Vec::new();
         for file in suite.mistakes.iter().map(|mistake| &mistake.solution) {
             let solution_check = evaluate_file(file).map(|evaluation| {
+                if suite.cases.iter().all(Case::is_student_test) {
+                    return SolutionCheck { is_valid: true, text: "is for the students' tests to catch".to_owned() };
+                }
                 let mut solution_check = check_mistake(suite_grader, &evaluation);
                 if let Some((_, earlier_path)) = earlier_mistakes
                     .iter()

@@ -11,11 +11,12 @@ use super::case_writer::{
 };
 use super::import::{parse_case_file, write_file};
 use super::kit_starters::build_starters;
+use super::kit_tests::{build_test_starters, export_test_files};
 use super::yaml_writer::{Mapping, Yaml};
 use crate::course::Course;
-use crate::discovery::{SuppliedFiles, list_directory_files};
+use crate::discovery::{SuppliedFiles, list_directory_files, read_file};
 use crate::error::{AuthoringError, Error, Result, WithPath};
-use crate::evaluate::{Grader, GraderConfig};
+use crate::evaluate::{Grader, GraderConfig, SuiteGrader};
 use crate::execute::ExecutionContext;
 use crate::languages::Language;
 use crate::model::{Expectation, File, Scenario, Step};
@@ -47,8 +48,9 @@ pub fn export_kit(
     let grader = Grader::new(suites, config)?;
     let staging_directory = tempfile::tempdir().with_path(std::env::temp_dir())?;
     let (mut file_listing, mut katas) = (String::new(), Vec::new());
-    for helpers in grader.suite_graders.iter().map(|suite_grader| &suite_grader.plan.helpers) {
-        let suite = &helpers.suite;
+    let mut test_starters = BTreeMap::new();
+    for suite_grader in &grader.suite_graders {
+        let suite = suite_grader.plan.suite();
         if suite.cases.is_empty() {
             warnings.push(format!("skipped `{}`: the kata has only manual cases", suite.name));
             continue;
@@ -57,7 +59,8 @@ pub fn export_kit(
             warnings.push(format!("skipped `{}`: the kata does not accept {}", suite.name, language.get_name()));
             continue;
         }
-        let exported_suite = export_suite(&grader.context, helpers, &staging_directory.path().join("cases"), warnings)?;
+        let exported_suite =
+            export_suite(&grader.context, suite_grader, &staging_directory.path().join("cases"), warnings)?;
         match &exported_suite {
             Some(exported_suite) => {
                 let path = directory.join(format!("cases/{}.yaml", suite.name));
@@ -69,7 +72,10 @@ pub fn export_kit(
             }
             None => warnings.push(format!("`{}` has only a starter file: no visible case can be exported", suite.name)),
         }
-        katas.push((suite, exported_suite.map(|exported_suite| exported_suite.symbols).unwrap_or_default()));
+        match &suite_grader.test_set {
+            Some(test_set) if !suite.has_target() => test_starters.extend(build_test_starters(suite, test_set)),
+            _ => katas.push((suite, exported_suite.map(|exported_suite| exported_suite.symbols).unwrap_or_default())),
+        }
     }
     if file_listing.is_empty() {
         return Err(Error::Authoring {
@@ -77,7 +83,7 @@ pub fn export_kit(
             source: AuthoringError::NothingToExport(language.get_name()),
         });
     }
-    for (path, text) in build_starters(&katas, language)? {
+    for (path, text) in build_starters(&katas, language)?.into_iter().chain(test_starters) {
         let path = Path::new("solutions/me").join(path);
         write_file(&staging_directory.path().join(&path), text.as_bytes())?;
         file_listing += &format!("{}\n", directory.join(path).display());
@@ -99,11 +105,11 @@ fn copy_directory(source_directory: &Path, target_directory: &Path) -> Result<()
 /// Writes the case file and its data into `cases_directory`, and returns the suite as a student will load it.
 fn export_suite(
     context: &ExecutionContext,
-    helpers: &Helpers,
+    SuiteGrader { plan, test_set, .. }: &SuiteGrader,
     cases_directory: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<Option<Suite>> {
-    let suite = &helpers.suite;
+    let (helpers, suite) = (&plan.helpers, plan.suite());
     let mut copier = FileCopier { cases_directory, kata_name: &suite.name, copied_contents: Vec::new() };
     let mut cases = Vec::new();
     for (case, scenarios) in
@@ -144,6 +150,10 @@ fn export_suite(
             cases.push(mapping);
         }
     }
+    for (case, file) in test_set.iter().flat_map(|test_set| export_test_files(suite, test_set, warnings)) {
+        write_file(&cases_directory.join(&file.path), &file.bytes)?;
+        cases.push(case);
+    }
     if cases.is_empty() {
         return Ok(None);
     }
@@ -159,6 +169,13 @@ fn export_suite(
         }
         header = header.with_optional(key, serialize_strings(&Vec::from_iter(paths)));
     }
+    let mut library_paths = Vec::new();
+    for library in &suite.libraries {
+        let file = read_file(&library.path).with_path(&library.path)?;
+        library_paths.push(format!("{}/libraries/{}", suite.name, file.path));
+        write_file(&cases_directory.join(&library_paths[library_paths.len() - 1]), &file.bytes)?;
+    }
+    header = header.with_optional("libraries", serialize_strings(&library_paths));
     let withheld_names = helpers.data.list_withheld_files().iter().map(|file| &file.path);
     warnings
         .extend(withheld_names.map(|name| format!("left {name} out of `{}`: only hidden cases name it", suite.name)));

@@ -56,6 +56,9 @@ fn copy_interface(suite: &Suite, symbols: &Arc<[Symbol]>) -> Suite {
         checkers: Vec::new(),
         mistakes: Vec::new(),
         copied_files: Vec::new(),
+        test_files: Vec::new(),
+        libraries: Vec::new(),
+        pending_points: None,
         cases: Vec::new(),
         manual_cases: Vec::new(),
     }

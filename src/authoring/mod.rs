@@ -9,6 +9,7 @@ mod init;
 mod io_pairs;
 mod kit;
 mod kit_starters;
+mod kit_tests;
 mod operations;
 mod starter;
 mod yaml_writer;

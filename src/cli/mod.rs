@@ -112,6 +112,15 @@ fn run_doctor() -> Result<ExitCode> {
             .map(|tools| format!("{} ({})", tools.get_toolchain().version, tools.get_toolchain().program.display()));
         (language.get_name(), description.unwrap_or_else(ToString::to_string))
     }));
+    for language in languages::ALL {
+        let frameworks = language
+            .get_test_adapter()
+            .zip(context.get_tools(*language).ok())
+            .map(|(adapter, tools)| adapter.list_frameworks(tools));
+        rows.extend(frameworks.into_iter().flatten().map(|(framework, is_found)| {
+            ("tests", if is_found { format!("{} is installed", framework.name) } else { framework.describe_absence() })
+        }));
+    }
     rows.push((
         "builds",
         context

@@ -3,6 +3,7 @@
 mod candidate;
 mod choice;
 mod driver;
+mod layout;
 mod missing_symbol;
 mod program_search;
 mod ranking;
@@ -17,6 +18,7 @@ mod teacher;
 mod tests;
 
 pub use choice::{SearchOutcome, SourceChoice, UndecidedReason};
+pub use layout::{Layout, PlacedSolution};
 pub use missing_symbol::MissingSymbol;
 pub use request::{Request, SymbolKind};
 pub use solution::find_solution;

@@ -27,7 +27,7 @@ impl SuppliedFiles {
     }
 
     /// The support file that replaces a student's file at `path`.
-    pub(super) fn find_replacement(&self, path: &str) -> Option<&File> {
+    pub fn find_replacement(&self, path: &str) -> Option<&File> {
         self.support_files.iter().find(|file| has_same_name(file, path))
     }
 }

@@ -16,6 +16,7 @@ use super::review::SuiteGrader;
 use super::schedule::run_tasks;
 use super::selection::{Selection, SourceSelector};
 use super::shared::{SharedJob, can_share_process, evaluate_in_shared_process, get_sharing_key};
+use super::test_files::{TestGrader, grade_test_job, list_tests};
 use crate::course::Course;
 use crate::discovery::Submission;
 use crate::error::Result;
@@ -82,6 +83,8 @@ enum Task<'a> {
     /// The indices of one student's jobs.
     SelectSources(Range<usize>),
     Evaluate(Box<PreparedJob<'a>>),
+    /// The index of a job whose kata has test files.
+    RunTests(usize, Arc<Submission>),
 }
 
 /// Receives each result with its job's index.
@@ -110,18 +113,19 @@ impl Grader {
             .filter_map(|suite| Some(crate::text::normalize_name(&suite.target.as_function()?.name)))
             .collect();
         let course_index = Arc::new(CourseIndex::new(config.course, &suites));
-        let create_suite_grader = |suite: Suite| {
+        let create_suite_grader = |mut suite: Suite| {
             let data = DataFiles::read(&suite, &|path| course_index.is_secret(path))?;
-            Ok(SuiteGrader::new(TestPlan::new(Helpers::new(suite, data), Arc::clone(&course_index))))
+            let test_set = list_tests(&context, &mut suite, &data)?;
+            Ok(SuiteGrader::new(TestPlan::new(Helpers::new(suite, data), Arc::clone(&course_index)), test_set))
         };
         Ok(Self {
-            context,
             can_share_by_kata: suites.iter().map(can_share_process).collect(),
             suite_graders: suites.into_iter().map(create_suite_grader).collect::<Result<_>>()?,
             kata_names: config.kata_names,
             excluded_paths: ExcludedPaths::new(&[teacher_paths, course_paths].concat()),
             detail: config.detail,
             interner: StringInterner::default(),
+            context,
         })
     }
 
@@ -139,12 +143,21 @@ impl Grader {
         }
         run_tasks(tasks, thread_count, &|task, on_slow| match task {
             Task::SelectSources(indices) => {
-                let prepared_jobs =
-                    self.select_student_sources(&students[jobs[indices.start].student_index], jobs, indices, on_result);
+                let submission = self.read_submission(&students[jobs[indices.start].student_index]);
+                let (test_indices, indices): (Vec<_>, Vec<_>) =
+                    indices.partition(|index| self.suite_graders[jobs[*index].kata_index].test_set.is_some());
+                let prepared_jobs = self.select_student_sources(&submission, jobs, indices, on_result);
                 self.grade_in_shared_process(prepared_jobs, jobs, on_result)
                     .into_iter()
                     .map(|prepared_job| Task::Evaluate(Box::new(prepared_job)))
+                    .chain(test_indices.into_iter().map(|index| Task::RunTests(index, Arc::clone(&submission))))
                     .collect()
+            }
+            Task::RunTests(index, submission) => {
+                let job_result =
+                    catch_panic(|| self.grade_with_tests(&submission, (index, &jobs[index]), on_slow)).flatten();
+                on_result(index, &submission, job_result.unwrap_or_else(|| self.report_internal_error(&jobs[index])));
+                Vec::new()
             }
             Task::Evaluate(prepared_job) => {
                 let (index, submission) = (prepared_job.job_index, Arc::clone(&prepared_job.submission));
@@ -169,29 +182,31 @@ impl Grader {
         self.create_builder(job).fail_all_cases(Verdict::Ungraded, INTERNAL_ERROR_MESSAGE)
     }
 
+    fn read_submission(&self, student: &Student) -> Arc<Submission> {
+        let submission = catch_panic(|| Submission::from_student(student, &self.excluded_paths));
+        Arc::new(submission.unwrap_or_else(|| Submission::from_read_error(INTERNAL_ERROR_MESSAGE.to_owned())))
+    }
+
     /// Reports the results of the jobs that have no file to run, and returns the other jobs.
     fn select_student_sources<'a>(
         &'a self,
-        student: &Student,
+        submission: &Arc<Submission>,
         jobs: &'a [Job],
-        indices: Range<usize>,
+        indices: Vec<usize>,
         on_result: ResultCallback,
     ) -> Vec<PreparedJob<'a>> {
-        let submission = catch_panic(|| Submission::from_student(student, &self.excluded_paths));
-        let submission =
-            Arc::new(submission.unwrap_or_else(|| Submission::from_read_error(INTERNAL_ERROR_MESSAGE.to_owned())));
         let (mut prepared_jobs, mut selector) =
-            (Vec::new(), SourceSelector::new(&submission, &self.kata_names, self.detail));
+            (Vec::new(), SourceSelector::new(submission, &self.kata_names, self.detail));
         for index in indices {
             match catch_panic(|| selector.select_source(self.create_builder(&jobs[index]))) {
                 Some(Ok((selection, builder))) => prepared_jobs.push(PreparedJob {
                     job_index: index,
-                    submission: Arc::clone(&submission),
+                    submission: Arc::clone(submission),
                     selection,
                     builder,
                 }),
-                Some(Err(job_result)) => on_result(index, &submission, *job_result),
-                None => on_result(index, &submission, self.report_internal_error(&jobs[index])),
+                Some(Err(job_result)) => on_result(index, submission, *job_result),
+                None => on_result(index, submission, self.report_internal_error(&jobs[index])),
             }
         }
         prepared_jobs
@@ -260,6 +275,33 @@ impl Grader {
             Ok(evaluation) => self.complete_job(prepared_job, evaluation),
             Err(error) => report_load_error(prepared_job.builder, &prepared_job.selection, error, &report),
         }
+    }
+
+    /// `None` if the kata has no test file.
+    fn grade_with_tests(
+        &self,
+        submission: &Arc<Submission>,
+        (job_index, job): (usize, &Job),
+        on_slow: &dyn Fn(),
+    ) -> Option<JobResult> {
+        let suite_grader = &self.suite_graders[job.kata_index];
+        let grader =
+            TestGrader::new(&self.context, &suite_grader.plan.helpers, suite_grader.test_set.as_ref()?, on_slow)
+                .with_submission(submission, &self.kata_names, job.file_choice.as_deref());
+        let grade_other_cases = |case_indices| {
+            let job = Job { case_indices, ..job.clone() };
+            match SourceSelector::new(submission, &self.kata_names, self.detail)
+                .select_source(self.create_builder(&job))
+            {
+                Ok((selection, builder)) => self.grade_in_own_process(
+                    PreparedJob { job_index, submission: Arc::clone(submission), selection, builder },
+                    &job,
+                    on_slow,
+                ),
+                Err(job_result) => *job_result,
+            }
+        };
+        Some(grade_test_job(self.create_builder(job), grader, self.detail, grade_other_cases))
     }
 
     fn complete_job(&self, prepared_job: PreparedJob, evaluation: SuiteEvaluation) -> JobResult {

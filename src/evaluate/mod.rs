@@ -27,6 +27,7 @@ mod selection;
 mod shared;
 mod shrink;
 mod source_line;
+mod test_files;
 mod update;
 
 pub use class::{GradedClass, grade_class};
@@ -40,3 +41,4 @@ pub use options::{Options, ShardSpec};
 pub use result_builder::JobResult;
 pub use review::SuiteGrader;
 pub use schedule::run_tasks;
+pub use test_files::TestSet;

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::evaluation::{CaseEvaluation, Detail, Fingerprint, SuiteEvaluation, UngradedReason};
 use super::evaluator::evaluate_solution;
 use super::plan::TestPlan;
+use super::test_files::{TestGrader, TestSet};
 use crate::execute::{ExecutionContext, Source};
 use crate::model::Step;
 use crate::oracle::{HelperError, load_helper};
@@ -14,15 +15,17 @@ use crate::suite::{Case, HelperFile};
 /// A suite's plan, and the lazily computed results of the reference and the known mistakes.
 pub struct SuiteGrader {
     pub plan: TestPlan,
+    /// `None` if the kata has no test file.
+    pub test_set: Option<TestSet>,
     mistake_fingerprints: Vec<OnceLock<Option<Fingerprint>>>,
     /// The reference's fingerprint on each case whose written expectations it fails.
     reference_failures: OnceLock<HashMap<usize, Fingerprint>>,
 }
 
 impl SuiteGrader {
-    pub fn new(plan: TestPlan) -> Self {
+    pub fn new(plan: TestPlan, test_set: Option<TestSet>) -> Self {
         let mistake_fingerprints = plan.suite().mistakes.iter().map(|_| OnceLock::new()).collect();
-        Self { plan, mistake_fingerprints, reference_failures: OnceLock::new() }
+        Self { plan, test_set, mistake_fingerprints, reference_failures: OnceLock::new() }
     }
 
     /// Evaluates one of the teacher's solutions as a student's would be.
@@ -33,8 +36,16 @@ impl SuiteGrader {
         case_indices: &Arc<[usize]>,
         detail: Detail,
     ) -> Result<SuiteEvaluation, HelperError> {
-        let source = self.plan.helpers.read_source(file, self.plan.suite().target.clone())?;
-        self.evaluate_source(context, &source, case_indices, detail)
+        let (helpers, suite) = (&self.plan.helpers, self.plan.suite());
+        let evaluate_scenarios = |case_indices| {
+            self.evaluate_source(context, &helpers.read_source(file, suite.target.clone())?, case_indices, detail)
+        };
+        let Some(test_set) = &self.test_set else { return evaluate_scenarios(case_indices) };
+        let mut grader = TestGrader::new(context, helpers, test_set, &|| {}).with_teacher_solution(file);
+        let other_indices = grader.list_other_indices(case_indices);
+        let other_evaluation =
+            if other_indices.is_empty() { SuiteEvaluation::default() } else { evaluate_scenarios(&other_indices)? };
+        Ok(grader.evaluate_cases(case_indices, other_evaluation))
     }
 
     pub fn evaluate_source(
@@ -94,6 +105,7 @@ impl SuiteGrader {
                     .fingerprint
             };
             if evaluation.can_identify_mistake
+                && !mistake.hint.is_empty()
                 && *fingerprint.get_or_init(evaluate_mistake) == evaluation.fingerprint
                 && !hints.contains(&mistake.hint)
             {
@@ -106,7 +118,9 @@ impl SuiteGrader {
     /// Whether a hint for these failures would reveal a hidden case, since no visible one fails.
     pub fn is_caught_only_by_hidden_cases(&self, evaluation: &SuiteEvaluation) -> bool {
         let mut cases = self.plan.suite().cases.iter().zip(&evaluation.cases);
-        cases.all(|(case, case_evaluation)| case.is_hidden || !CaseEvaluation::is_failure(case_evaluation))
+        cases.all(|(case, case_evaluation)| {
+            case.is_hidden || case.is_student_test() || !CaseEvaluation::is_failure(case_evaluation)
+        })
     }
 
     /// Whether nothing confirms a case's expectations: the reference alone gives them, or there is no reference.

@@ -88,7 +88,7 @@ impl<'a> SuiteRunner<'a> {
         let event = match &self.plan.suite().cases[case_index].body {
             CaseBody::Generated(case) => return self.run_generated_case(solution, case_index, case, sink),
             CaseBody::Rule(rule) => evaluate_rule(solution.source(), rule),
-            CaseBody::Explicit(_) => None,
+            CaseBody::Explicit(_) | CaseBody::Test(_) => None,
         };
         event.map_or(ControlFlow::Continue(()), |event| sink(case_index, event))
     }

@@ -10,7 +10,7 @@ use crate::execute::Source;
 use crate::results::Verdict;
 use crate::text::truncate_chars;
 
-const MAX_SOURCE_CHARS: usize = 50_000;
+pub const MAX_SOURCE_CHARS: usize = 50_000;
 
 /// The file that a job grades.
 pub struct Selection {

@@ -43,6 +43,7 @@ pub fn can_share_process(suite: &Suite) -> bool {
                 .then_some(case.scenario_count)
         }
         CaseBody::Rule(_) => Some(0),
+        CaseBody::Test(_) => None,
     };
     suite.data_files.is_empty()
         && suite.hidden_data_files.is_empty()

@@ -15,6 +15,7 @@ mod pipes;
 mod sharing;
 mod solution;
 mod source;
+mod test_run;
 #[cfg(test)]
 mod tests;
 mod worker_process;
@@ -25,4 +26,5 @@ pub use dialogue::InputMode;
 pub use load_report::LoadReport;
 pub use solution::Solution;
 pub use source::Source;
+pub use test_run::{FailureCause, TestFailure, TestResult, TestRun, TestRunner};
 pub use worker_process::WorkerProcess;

@@ -8,6 +8,7 @@ use super::launch::{LaunchSpec, LoadError};
 use super::probe::{Toolchain, ToolchainError};
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{File, Signature, Symbol, Target, Value};
@@ -22,6 +23,11 @@ pub trait Language: Debug + Sync {
 
     /// Builds the solution if necessary, and returns the command that starts it.
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError>;
+
+    /// Runs test files in the language's own frameworks.
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        None
+    }
 
     /// A file that loads, and fails every case. Without `function` it is a program.
     fn render_starter(&self, function: Option<&Signature>) -> String;

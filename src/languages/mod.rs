@@ -25,6 +25,7 @@ mod starter;
 #[cfg(test)]
 mod syntax_tests;
 mod task;
+pub mod testing;
 mod tools;
 mod typescript;
 

@@ -109,6 +109,10 @@ fn list_input_texts(case: &Case) -> Vec<String> {
             // The debug format holds every string of the constraints, however deeply it is nested.
             Generator::Constraints(parameters) => format!("{parameters:?}"),
         }],
+        CaseBody::Test(case) => {
+            let contents = case.file.teacher_path.iter().flat_map(std::fs::read);
+            contents.map(|bytes| String::from_utf8_lossy(&bytes).into()).collect()
+        }
         _ => Vec::new(),
     }
 }

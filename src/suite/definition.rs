@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::test_file::TestCase;
 use crate::discovery::{Request, SuppliedFiles, SymbolKind};
 use crate::generate::Constraints;
 use crate::languages::Language;
@@ -49,6 +50,12 @@ pub struct Suite {
     /// The teacher's files that cases copy with `{path: …}`.
     pub copied_files: Vec<(HelperFile, Arc<[u8]>)>,
     /// The cases that the grader judges.
+    /// The teacher's files that cases name with `tests`.
+    pub test_files: Vec<HelperFile>,
+    /// Jars for Java's class path.
+    pub libraries: Vec<HelperFile>,
+    /// The kata's `points`, while it waits for its tests to be listed.
+    pub pending_points: Option<f64>,
     pub cases: Vec<Case>,
     /// The cases that the teacher scores, each with its index among all of the file's cases.
     pub manual_cases: Vec<(usize, Case)>,
@@ -99,6 +106,7 @@ pub enum CaseBody {
     Explicit(Scenario),
     Generated(Box<GeneratedCase>),
     Rule(Box<SourceRule>),
+    Test(TestCase),
 }
 
 /// Many scenarios, all of which must pass.
@@ -136,6 +144,8 @@ impl Suite {
             .chain(&self.hidden_data_files)
             .chain(supplied_files)
             .chain(&self.reference)
+            .chain(&self.test_files)
+            .chain(&self.libraries)
             .chain(&self.checkers);
         named_files.chain(self.copied_files.iter().map(|(file, _)| file)).chain(mistakes).chain(generators)
     }
@@ -157,6 +167,11 @@ impl Suite {
             kata_names,
             supplied_files,
         }
+    }
+
+    /// False for a kata whose only cases are test files and rules.
+    pub fn has_target(&self) -> bool {
+        self.target != Target::Definitions(Vec::new())
     }
 
     pub fn accepts_language(&self, language: &dyn Language) -> bool {
@@ -201,6 +216,14 @@ impl Case {
 
     pub fn as_explicit(&self) -> Option<&Scenario> {
         if let CaseBody::Explicit(scenario) = &self.body { Some(scenario) } else { None }
+    }
+
+    pub fn as_test(&self) -> Option<&TestCase> {
+        if let CaseBody::Test(test_case) = &self.body { Some(test_case) } else { None }
+    }
+
+    pub fn is_student_test(&self) -> bool {
+        self.as_test().is_some_and(|test_case| test_case.file.teacher_path.is_none())
     }
 
     pub fn as_generated(&self) -> Option<&GeneratedCase> {

@@ -91,6 +91,7 @@ pub const KATA_KEYS: &[KeySpec] = &[
         "Files or directories that every solution is compiled with or can import. They replace a student's of the same name.",
     ),
     ("default_files", Shape::TextList, "As `support`, but used only where the student has no file of that name."),
+    ("libraries", Shape::TextList, "Jars for the class path of Java's test files."),
     ("reference", Shape::Text, "The file or directory of a correct solution, in any supported language."),
     ("mistakes", Shape::ListOf(MISTAKE_KEYS), "Known incorrect solutions, each with a hint."),
     ("cases", Shape::ListOf(CASE_KEYS), "The test cases. Visible cases run first, in this order."),
@@ -106,6 +107,20 @@ pub const CASE_KEYS: &[KeySpec] = &[
     ("args", Shape::Args, "The arguments: a list, or a mapping by parameter name."),
     ("steps", Shape::Steps, "Instead of `args`: statements, and mappings of `run` and its expectations."),
     ("run", Shape::Text, "Instead of `args`: a single step."),
+    ("tests", Shape::Text, "Instead of `args`: a file of tests in the language's own framework. Each test is a case."),
+    ("weights", Shape::Any, "A mapping from the names of the file's tests to their weights. Default 1."),
+    ("run_disabled", Shape::Boolean, "If true, tests marked @Disabled, #[ignore] or DISABLED_ are run too."),
+    (
+        "test_ids",
+        Shape::Any,
+        "In a kit, which has no reference: a mapping from each test's name to its framework's id.",
+    ),
+    ("solution_files", Shape::TextList, "In a kit: the paths at which the tests expect a solution's files."),
+    (
+        "student_tests",
+        Shape::Text,
+        "Instead of `args`: the name of the student's test file, which must catch each mistake.",
+    ),
     ("expected", Shape::Any, "The expected return value. If omitted, the reference's result is used."),
     (
         "raises",

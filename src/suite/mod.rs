@@ -9,6 +9,7 @@ mod parse;
 mod problem;
 mod read;
 mod steps;
+mod test_file;
 mod values;
 
 pub use defaults::KataDefaults;
@@ -19,3 +20,4 @@ pub use node::Node;
 pub use problem::Problem;
 pub use read::{MAX_FILE_MIB, parse_suite};
 pub use steps::{StepError, StepScope, parse_statement};
+pub use test_file::{TestCase, TestFile, TestRole};

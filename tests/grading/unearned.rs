@@ -68,6 +68,9 @@ const KATAS: &[KataRow] = &[
     },
 ];
 
+/// A test file limits its kata to one language, so these are tried in Python. tests/test_files has the other frameworks.
+const TEST_FILE_CASES: [&str; 2] = ["{tests: act/test_act.py}", "{student_tests: test_mine.py}"];
+
 /// The keys of a case that qualify another key, or say how a case is scored, and judge nothing by themselves.
 const MODIFIER_KEYS: &[&str] = &[
     "name",
@@ -83,6 +86,10 @@ const MODIFIER_KEYS: &[&str] = &[
     "ignore_case",
     "time_limit",
     "seed",
+    "weights",
+    "run_disabled",
+    "test_ids",
+    "solution_files",
 ];
 
 /// For a function and a program: its text with `BODY` in it, then a body that crashes and one that echoes.
@@ -217,7 +224,7 @@ fn the_table_has_every_key_of_a_case() {
     let schema: serde_json::Value = serde_json::from_str(&Course::new().run_kata(&["schema"]).stdout).unwrap();
     let keys = schema["properties"]["cases"]["items"]["properties"].as_object().unwrap().keys();
     for key in keys.filter(|key| !MODIFIER_KEYS.contains(&key.as_str())) {
-        let mut cases = KATAS.iter().flat_map(|kata| kata.cases);
+        let mut cases = KATAS.iter().flat_map(|kata| kata.cases).chain(&TEST_FILE_CASES);
         assert!(cases.any(|case| case.contains(&format!("{key}: "))), "no case in `KATAS` has the key `{key}`");
     }
 }
@@ -234,6 +241,28 @@ fn a_right_solution_passes_every_case_of_the_table() {
 #[test]
 fn python_earns_nothing() {
     assert_nothing_is_earned(&PYTHON);
+}
+
+#[test]
+fn test_files_earn_nothing() {
+    let build_test = |body: &str| {
+        format!("import unittest\nfrom act import *\nclass T(unittest.TestCase):\n def test(self): {body}\n")
+    };
+    let cases = TEST_FILE_CASES.join(", ");
+    let course = Course::with_files(&[
+        ("cases/act.yaml", &format!("reference: act/act.py\nmistakes: {{solution: act/none.py}}\ncases: [{cases}]")),
+        ("cases/act/act.py", KATAS[0].reference),
+        ("cases/act/none.py", PYTHON.empty_function),
+        ("cases/act/test_act.py", &build_test("self.assertEqual(act([1]), [1] * 5)")),
+    ]);
+    let [text, crashing_body, echoing_body] = PYTHON.function;
+    for (student, body) in [("empty", "pass"), ("crashing", crashing_body), ("echoing", echoing_body)] {
+        course.write_file(&format!("solutions/{student}/act.py"), text.replace("BODY", body));
+        course.write_file(&format!("solutions/{student}/test_mine.py"), build_test(&body.replace("items", "[1]")));
+    }
+    let scores: Vec<_> =
+        course.run_grade(&[]).students.iter().map(|student| student.score.map(|score| score.0)).collect();
+    assert_eq!(scores, [Some(0.0); 3]);
 }
 
 #[test_with::executable(node)]

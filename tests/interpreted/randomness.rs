@@ -58,7 +58,13 @@ fn a_teachers_generator_is_not_reseeded() {
             ("solutions/zero.py", "def f(n): return 0"),
             ("solutions/one.py", "def f(n): return 1"),
         ]);
-        assert!(course.run_grade(&[]).students.iter().all(|student| student.katas[0].cases[0].verdict == Verdict::WrongAnswer));
+        assert!(
+            course
+                .run_grade(&[])
+                .students
+                .iter()
+                .all(|student| student.katas[0].cases[0].verdict == Verdict::WrongAnswer)
+        );
     }
 }
 

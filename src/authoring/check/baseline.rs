@@ -13,6 +13,9 @@ use crate::results::Verdict;
 /// Each one's description, and its verdict on each case.
 pub fn list_baselines(context: &ExecutionContext, suite_grader: &SuiteGrader) -> Vec<(String, Vec<Verdict>)> {
     let suite = suite_grader.plan.suite();
+    if suite_grader.test_set.is_some() {
+        return Vec::new();
+    }
     let reference_language = suite.reference.as_ref().and_then(|file| languages::find_by_path(&file.declared_path));
     let mut languages = reference_language.into_iter().chain(suite.languages.iter().copied());
     let language = languages.find(|language| suite.accepts_language(*language) && context.get_tools(*language).is_ok());

@@ -155,7 +155,7 @@ impl Compiler<'_> {
 }
 
 /// GCC has the option from version 12, and Clang from 16. `version` is the first line of `--version`.
-fn supports_zero_init(version: &str) -> bool {
+pub fn supports_zero_init(version: &str) -> bool {
     let mut major_versions = version.split(' ').filter_map(|word| word.split_once('.')?.0.parse::<u32>().ok());
     if version.contains("clang") { major_versions.next() >= Some(16) } else { major_versions.next_back() >= Some(12) }
 }
@@ -184,7 +184,7 @@ fn find_defining_file<'a>(symbol: &str, files: &[&'a SourceFile], main: &SourceF
 /// An error with a location, which the driver's diagnostics lack.
 static ERROR_PATTERN: Pattern = Pattern::new(r"^.+:\d+: (?:fatal )?[eE]rror: ");
 
-fn is_source_error(log: &str) -> bool {
+pub fn is_source_error(log: &str) -> bool {
     let has_relocation_overflow = log.contains("relocation truncated to fit") || log.contains("relocation overflow");
     ERROR_PATTERN.get_regex().is_match(log.as_bytes())
         || !list_undefined_symbols(log).is_empty()

@@ -13,6 +13,7 @@ mod roles;
 mod signature;
 mod starter;
 pub(super) mod table;
+pub(super) mod testing;
 pub(super) mod toolchain;
 pub(super) mod unit;
 mod usage;
@@ -28,6 +29,7 @@ use super::probe::{Toolchain, ToolchainError};
 use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::model::{Signature, Symbol, Target, Value};
 
@@ -76,6 +78,10 @@ impl Language for C {
 
     fn answer_query(&self, query: &[Value], target: &Target, symbols: &[Symbol]) -> Option<Vec<Value>> {
         roles::answer_roles_query(query, target, symbols)
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&testing::NativeTests("c"))
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

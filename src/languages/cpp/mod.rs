@@ -21,6 +21,7 @@ use super::probe::{Toolchain, ToolchainError};
 use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{Notation, Signature, StepNotation, Symbol, Target};
@@ -93,6 +94,10 @@ impl Language for Cpp {
 
     fn get_idioms(&self) -> &'static Idioms {
         &IDIOMS
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&super::c::testing::NativeTests("c++"))
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

@@ -70,14 +70,29 @@ pub struct BuildOutput {
     pub notes: Vec<String>,
 }
 
+/// Returns the one directory that the compile server can read.
+pub fn write_compile_server(tools: BuildTools) -> std::io::Result<PathBuf> {
+    tools.write_support_files(COMPILE_SERVER_SOURCES)
+}
+
 fn run_javac(
     tools: BuildTools,
     files: &[File],
     arguments: &[&str],
     is_source_error: fn(&str) -> bool,
 ) -> Result<PathBuf, LoadError> {
-    let (javac, support_directory) =
-        (&tools.get_toolchain().program, tools.write_support_files(COMPILE_SERVER_SOURCES)?);
+    run_javac_with_dependencies(tools, files, arguments, &[], is_source_error)
+}
+
+/// `dependencies` are inside the compile server's directory.
+pub fn run_javac_with_dependencies(
+    tools: BuildTools,
+    files: &[File],
+    arguments: &[&str],
+    dependencies: &[PathBuf],
+    is_source_error: fn(&str) -> bool,
+) -> Result<PathBuf, LoadError> {
+    let (javac, support_directory) = (&tools.get_toolchain().program, write_compile_server(tools)?);
     let jvm_options = JVM_OPTIONS.iter().chain(&COMPILER_JVM_OPTIONS);
     let command = Command::new(javac.with_file_name("java"))
         .args(jvm_options.clone())
@@ -86,7 +101,7 @@ fn run_javac(
     let arguments = [&JAVAC_OPTIONS, arguments].concat();
     let command = Command::new(javac).args(jvm_options.map(|option| format!("-J{option}"))).args(&arguments);
     tools.run_compile_job_with_server(
-        &CompileJob { files, command, dependencies: &[], is_source_error },
+        &CompileJob { files, command, dependencies, is_source_error },
         Some((&server, &arguments)),
     )
 }

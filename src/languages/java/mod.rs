@@ -4,8 +4,10 @@ mod compile;
 mod edits;
 mod grammar;
 mod layout;
+mod libraries;
 mod outline;
 mod starter;
+mod testing;
 mod toolchain;
 mod usage;
 
@@ -18,6 +20,7 @@ use super::probe::{Toolchain, ToolchainError};
 use super::runtime::{ProcessReuse, RuntimeSpec};
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{Notation, Signature, StepNotation, Symbol, Target};
@@ -111,6 +114,10 @@ impl Language for Java {
 
     fn get_idioms(&self) -> &'static Idioms {
         &IDIOMS
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&testing::JavaTests)
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

@@ -5,6 +5,7 @@ mod outline;
 mod parser;
 mod rewrite;
 pub mod starter;
+pub(super) mod testing;
 mod toolchain;
 mod usage;
 
@@ -19,6 +20,7 @@ use super::probe::{Toolchain, ToolchainError};
 use super::runtime::{ProcessReuse, RuntimeSpec};
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{File, Notation, Signature, StepNotation, Symbol, Target};
@@ -129,6 +131,10 @@ impl Language for JavaScript {
 
     fn get_idioms(&self) -> &'static Idioms {
         &IDIOMS
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&testing::NodeTests)
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

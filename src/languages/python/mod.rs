@@ -5,6 +5,7 @@ mod notebook;
 mod outline;
 mod repair;
 mod starter;
+mod testing;
 mod toolchain;
 mod usage;
 
@@ -17,6 +18,7 @@ use super::probe::{Toolchain, ToolchainError};
 use super::runtime::{ProcessReuse, RuntimeSpec};
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::model::{File, Notation, Signature, Symbol, Target};
 use crate::sandbox::Command;
@@ -143,6 +145,10 @@ impl Language for Python {
             start_mode: StartMode::ForkServer(server_command),
             readable_paths: vec![support_directory],
         })
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&testing::PythonTests)
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

@@ -13,6 +13,7 @@ mod records;
 mod starter;
 mod supplied;
 mod table;
+mod testing;
 mod toolchain;
 mod types;
 mod usage;
@@ -26,6 +27,7 @@ use super::probe::{Toolchain, ToolchainError};
 use super::runtime::RuntimeSpec;
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{Notation, Signature, StepNotation, Symbol, Target};
@@ -96,6 +98,10 @@ impl Language for Rust {
 
     fn get_idioms(&self) -> &'static Idioms {
         &IDIOMS
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&testing::RustTests)
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

@@ -12,6 +12,7 @@ use super::launch::{LaunchSpec, LoadError};
 use super::probe::{Toolchain, ToolchainError};
 use super::spec::LanguageSpec;
 use super::task::Task;
+use super::testing::TestAdapter;
 use super::tools::BuildTools;
 use crate::binding::Idioms;
 use crate::model::{File, Signature, Symbol, Target};
@@ -61,6 +62,10 @@ impl Language for TypeScript {
 
     fn get_idioms(&self) -> &'static Idioms {
         JavaScript.get_idioms()
+    }
+
+    fn get_test_adapter(&self) -> Option<&'static dyn TestAdapter> {
+        Some(&javascript::testing::NodeTests)
     }
 
     fn render_starter(&self, function: Option<&Signature>) -> String {

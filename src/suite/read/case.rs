@@ -13,6 +13,7 @@ use super::settings::{
     read_boolean, read_integer, read_non_negative_number, read_one_or_many, read_seconds, read_source_file, read_stdin,
     read_text,
 };
+use super::test_file::read_test_case;
 use crate::model::{Action, Channel, Comparison, Expectation, Scenario, Step, Target};
 use crate::results::Points;
 use crate::suite::definition::{Case, CaseBody, GeneratedCase, Generator, Suite};
@@ -48,8 +49,16 @@ pub fn read_case(node: &Node, case_number: usize, suite: &mut Suite, defaults: &
 }
 
 fn read_body(fields: &Fields, suite: &mut Suite, defaults: &Defaults) -> Result<CaseBody, Problem> {
+    if let Some(test_case) = read_test_case(fields, suite)? {
+        return Ok(CaseBody::Test(test_case));
+    }
     if let Some(rule) = read_rule(fields)? {
         return Ok(CaseBody::Rule(Box::new(rule)));
+    }
+    if !suite.has_target() {
+        return Err(fields
+            .node
+            .create_problem("this case needs the kata to have `function`, `class`, `defines` or `program: true`"));
     }
     if suite.target.is_program() {
         fields.forbid_keys(

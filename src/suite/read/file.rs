@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::case::read_case;
 use super::header::read_header;
 use super::inference::infer_from_cases;
-use super::scoring::{apply_kata_points, separate_manual_cases, validate_manual_name};
+use super::scoring::{apply_kata_points, scale_points, separate_manual_cases, validate_manual_name};
 use crate::suite::defaults::{KataDefaults, inherit_defaults};
 use crate::suite::definition::{Case, Suite};
 use crate::suite::keys::{self, Fields};
@@ -124,11 +124,29 @@ pub fn parse_suite(
     if !problems.is_empty() {
         return Err(problems);
     }
-    apply_kata_points(&mut suite.cases, &fields)?;
+    apply_kata_points(&mut suite, &fields)?;
     assign_test_names(&mut suite.cases);
     separate_manual_cases(&mut suite);
     infer_from_cases(&mut suite);
     Ok((suite, inherited_text.unwrap_or_default()))
+}
+
+impl Suite {
+    /// Every case in file order, manual ones included, so that each test file can be replaced by its tests.
+    pub fn take_cases(&mut self) -> Vec<Case> {
+        let mut cases = std::mem::take(&mut self.cases);
+        self.manual_cases.drain(..).for_each(|(index, case)| cases.insert(index, case));
+        cases
+    }
+
+    pub fn set_cases(&mut self, mut cases: Vec<Case>) {
+        if let Some(target_total) = self.pending_points.take() {
+            scale_points(&mut cases, target_total);
+        }
+        assign_test_names(&mut cases);
+        self.cases = cases;
+        separate_manual_cases(self);
+    }
 }
 
 impl From<Problem> for Vec<Problem> {

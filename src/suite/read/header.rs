@@ -10,6 +10,7 @@ use super::settings::{
     read_text, read_type,
 };
 use super::teacher_files::{read_solution, read_supplied_files};
+use super::test_file::has_test_files;
 use crate::languages;
 use crate::model::{Comparison, Limits, PromptPolicy, Signature, Target, Type};
 use crate::suite::definition::{Mistake, Suite};
@@ -58,6 +59,9 @@ pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, D
             .read_optional("mistakes", |node| read_one_or_many(node, |item| read_mistake(item, path)))?
             .unwrap_or_default(),
         copied_files: Vec::new(),
+        test_files: Vec::new(),
+        libraries: read_data_files("libraries")?,
+        pending_points: None,
         cases: Vec::new(),
         manual_cases: Vec::new(),
     };
@@ -94,6 +98,7 @@ fn read_target(fields: &Fields) -> Result<Target, Problem> {
             (class, Some(names)) => Target::Definitions(class.into_iter().chain(names).collect()),
             // Nothing runs. The class page shows the file that a program kata of this name would grade.
             (None, None) if has_only_manual_cases(fields) => Target::Program,
+            (None, None) if has_test_files(fields) => Target::Definitions(Vec::new()),
             (None, None) => {
                 let message =
                     "this kata needs `function: <name>`, `class: <name>`, `defines: [<names>]` or `program: true`";
@@ -136,8 +141,7 @@ fn read_prompt_policy(node: &Node) -> Result<PromptPolicy, Problem> {
 fn read_mistake(node: &Node, case_file: &Path) -> Result<Mistake, Problem> {
     let fields = Fields::from_node(node, keys::MISTAKE_KEYS)?;
     let solution = fields.read_optional("solution", |node| read_solution(node, case_file))?;
-    let solution_and_hint = solution.zip(fields.read_optional("hint", read_text)?);
-    let (solution, hint) =
-        solution_and_hint.ok_or_else(|| node.create_problem("a mistake needs both `solution` and `hint`"))?;
+    let solution = solution.ok_or_else(|| node.create_problem("a mistake needs a `solution`"))?;
+    let hint = fields.read_optional("hint", read_text)?.unwrap_or_default();
     Ok(Mistake { solution, hint: hint.trim().to_owned() })
 }

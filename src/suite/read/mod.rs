@@ -13,6 +13,7 @@ mod scenario;
 mod scoring;
 mod settings;
 mod teacher_files;
+mod test_file;
 #[cfg(test)]
 mod tests;
 

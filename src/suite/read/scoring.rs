@@ -36,16 +36,14 @@ pub fn validate_manual_name(case: Case, node: &Node, suite: &Suite) -> Result<Ca
     }
 }
 
-/// Applies the kata's `bonus`, and scales `cases` so that those that are no bonus sum to the kata's `points`.
-pub fn apply_kata_points(cases: &mut [Case], kata_fields: &Fields) -> Result<(), Problem> {
+/// Applies the kata's `bonus` and `points`. With test files, the points wait until the tests are listed.
+pub fn apply_kata_points(suite: &mut Suite, kata_fields: &Fields) -> Result<(), Problem> {
+    let cases = &mut suite.cases;
     if let Some(node) = kata_fields.get_node("points").filter(|node| !node.is_null()) {
-        let has_only_bonuses = cases.iter().all(|case| case.is_bonus);
-        let counted_cases = cases.iter().filter(|case| has_only_bonuses || !case.is_bonus);
-        let (target_total, unscaled_total) =
-            (read_non_negative_number(node)?, counted_cases.map(|case| case.points.0).sum::<f64>());
-        if unscaled_total > 0.0 {
-            cases.iter_mut().for_each(|case| case.points = Points(case.points.0 * target_total / unscaled_total));
-        } else if target_total > 0.0 {
+        let target_total = read_non_negative_number(node)?;
+        if cases.iter().any(|case| case.as_test().is_some()) {
+            suite.pending_points = Some(target_total);
+        } else if !scale_points(cases, target_total) {
             return Err(node.create_problem("`points` cannot be distributed: every case has `points: 0`"));
         }
     }
@@ -53,6 +51,17 @@ pub fn apply_kata_points(cases: &mut [Case], kata_fields: &Fields) -> Result<(),
         cases.iter_mut().for_each(|case| case.is_bonus = true);
     }
     Ok(())
+}
+
+/// Scales `cases` so that those that are no bonus sum to `target_total`, and returns whether they do.
+pub fn scale_points(cases: &mut [Case], target_total: f64) -> bool {
+    let has_only_bonuses = cases.iter().all(|case| case.is_bonus);
+    let unscaled_total =
+        cases.iter().filter(|case| has_only_bonuses || !case.is_bonus).map(|case| case.points.0).sum::<f64>();
+    if unscaled_total > 0.0 {
+        cases.iter_mut().for_each(|case| case.points = Points(case.points.0 * target_total / unscaled_total));
+    }
+    unscaled_total > 0.0 || target_total == 0.0
 }
 
 /// Moves the manual cases out of those that are run.

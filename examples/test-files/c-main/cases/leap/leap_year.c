@@ -1,0 +1,8 @@
+#include <assert.h>
+
+#include "leap.h"
+
+int main(void) {
+    assert(is_leap(2024));
+    return 0;
+}

@@ -1,0 +1,4 @@
+reference: leap/leap.cpp
+support: leap/leap.h
+cases:
+  - tests: leap/leap_test.cpp

@@ -1,0 +1,3 @@
+reference: leap/Leap.java
+cases:
+  - tests: leap/LeapTest.java

@@ -1,0 +1,7 @@
+package calendar;
+
+public class Leap {
+    public static boolean isLeap(int year) {
+        return year % 4 == 0;
+    }
+}

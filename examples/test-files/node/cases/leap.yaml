@@ -1,0 +1,3 @@
+reference: leap/leap.mjs
+cases:
+  - tests: leap/leap.test.mjs

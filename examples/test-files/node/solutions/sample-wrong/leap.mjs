@@ -1,0 +1,4 @@
+/** @param {number} year */
+export function isLeap(year) {
+  return year % 4 === 0;
+}

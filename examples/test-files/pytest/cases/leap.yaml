@@ -1,0 +1,4 @@
+reference: leap/leap.py
+support: leap/conftest.py
+cases:
+  - tests: leap/test_leap.py

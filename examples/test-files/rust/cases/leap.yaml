@@ -1,0 +1,3 @@
+reference: leap/reference
+cases:
+  - tests: leap/tests/years.rs
