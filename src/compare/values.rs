@@ -113,7 +113,9 @@ impl Comparator {
             let is_same = expected_float == actual_float || (expected_float.is_nan() && actual_float.is_nan());
             return is_float(expected) && is_float(actual) && is_same;
         }
-        let Some(tolerance) = self.comparison.tolerance.or(is_float(expected).then_some(DEFAULT_TOLERANCE)) else {
+        let is_approximate =
+            is_float(expected) || (self.comparison.has_ambiguous_integers && actual_float.fract() != 0.0);
+        let Some(tolerance) = self.comparison.tolerance.or(is_approximate.then_some(DEFAULT_TOLERANCE)) else {
             return expected == actual || expected.as_integer() == actual.as_integer();
         };
         let exact_distance = (!is_float(expected)).then(|| (expected.as_integer()? - actual.as_integer()?).to_f64());

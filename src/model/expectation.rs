@@ -79,6 +79,8 @@ pub struct Comparison {
     /// These two apply to printed text and to files.
     pub ignores_whitespace: bool,
     pub ignores_case: bool,
+    /// Whether an expected integer may stand for a float, because it comes from a language that has only floats.
+    pub has_ambiguous_integers: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

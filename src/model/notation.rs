@@ -90,6 +90,11 @@ impl Notation {
         steps: StepNotation::PORTABLE,
     };
 
+    /// Whether the language's plain numbers are all floats, so that `2.0` is reported as an integer.
+    pub fn has_only_floats(&self) -> bool {
+        !self.big_integer_suffix.is_empty()
+    }
+
     /// The value on one line, with nothing invisible in it.
     pub fn format_value(&self, value: &Value) -> String {
         let mut text = String::new();

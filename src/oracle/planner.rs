@@ -143,10 +143,13 @@ impl<'a> Planner<'a> {
                 Ok(reference) => observe_reference(suite, reference, &planned_batch.batch, indices.clone(), run),
                 Err(error) => run.iter().map(|_| Err(error.clone().into())).collect(),
             };
+            let reference = self.helpers.get_reference();
+            let has_only_floats = reference.is_ok_and(|source| source.language.get_spec().notation.has_only_floats());
             for (index, run) in indices.zip(runs) {
                 match run {
                     Ok(ReferenceRun { expectations, result_to_check: checked_result, .. }) => {
                         expectations.into_iter().for_each(|(step, expectation)| {
+                            planned_batch.expected_steps[step].comparison.has_ambiguous_integers = has_only_floats;
                             planned_batch.expected_steps[step].add_expectation(expectation)
                         });
                         unchecked_results.extend(checked_result.map(|result| (index, result)));

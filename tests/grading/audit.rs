@@ -65,7 +65,6 @@ fn proposed_inputs_are_valid_and_detect_every_known_mistake() {
 }
 
 #[test]
-#[ignore = "slow: runs every mutant twice"]
 fn mutants_substitute_for_submissions() {
     let course = create_card_course();
     assert_contains(&course.run_kata(&["audit", "--mutants", "--solutions", "absent"]).stdout, "the cases catch ");
@@ -73,7 +72,6 @@ fn mutants_substitute_for_submissions() {
 }
 
 #[test]
-#[ignore = "slow: audits every fixture"]
 fn at_most_ten_proposed_cases_detect_most_incorrect_solutions() {
     let fixtures: BTreeMap<String, AuditFixture> = serde_yaml::from_str(include_str!("fixtures/audit.yaml")).unwrap();
     let [mut incorrect_count, mut detected_count, mut case_count, mut valid_count] = [0; 4];

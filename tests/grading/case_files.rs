@@ -17,14 +17,12 @@ fn build_case_file(value_count: usize) -> String {
 }
 
 #[test]
-#[ignore = "slow: parses 5,000,000 values"]
 fn a_file_within_the_value_limit_loads_in_two_gigabytes() {
     let run = run_check_with_memory_limit(&build_case_file(4_999_000));
     assert_eq!(run.status, 0, "{}", run.stderr);
 }
 
 #[test]
-#[ignore = "slow: parses 5,000,000 values"]
 fn a_file_over_the_value_limit_is_rejected() {
     let run = run_check_with_memory_limit(&build_case_file(5_001_000));
     assert_eq!(run.status, 2, "{}", run.stderr);

@@ -38,7 +38,6 @@ fn a_failing_top_level_statement_is_skipped_with_a_note() {
 }
 
 #[test]
-#[ignore = "slow: waits for the timeout of a statement"]
 fn an_endless_top_level_statement_is_skipped_with_a_note() {
     let results = grade_files(&[
         ("python.py", "import os\nwhile True: pass\ndef double_it(n): return 2 * n\n"),

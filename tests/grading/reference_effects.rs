@@ -197,3 +197,14 @@ fn deep_unordered_ignores_order_at_every_level() {
     ]);
     assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [Pass, WrongAnswer, WrongAnswer]);
 }
+
+#[test_with::executable(node)]
+#[test]
+fn a_javascript_references_integer_may_be_a_float() {
+    let course = Course::with_files(&[
+        ("cases/k.yaml", "function: f\nreference: k/k.js\ncases: [{args: [2]}, {args: [10000000000]}]"),
+        ("cases/k/k.js", "const f = (n) => n / 1.0;"),
+        ("solutions/s.py", "def f(n):\n    return (n ** 0.5) ** 2 if n == 2 else n + 1\n"),
+    ]);
+    assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [Pass, WrongAnswer]);
+}

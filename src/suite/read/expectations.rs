@@ -29,6 +29,7 @@ pub fn read_comparison(fields: &Fields, default_comparison: Comparison) -> Resul
             .read_optional("ignore_whitespace", read_boolean)?
             .unwrap_or(default_comparison.ignores_whitespace),
         ignores_case: fields.read_optional("ignore_case", read_boolean)?.unwrap_or(default_comparison.ignores_case),
+        ..default_comparison
     })
 }
 
