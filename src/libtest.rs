@@ -12,7 +12,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use crate::discovery::{Request, SearchOutcome, Submission, find_solution};
 use crate::error::{Error, Result};
 use crate::evaluate::{Detail, Grader, GraderConfig, Job, JobResult, Options};
-use crate::languages::{self, InstalledToolchain};
+use crate::languages::{InstalledToolchain, Language};
 use crate::results::Verdict;
 use crate::submissions::{ExcludedPaths, Student};
 use crate::suite::{self, Suite};
@@ -65,11 +65,13 @@ pub fn run_tests(
     let (ids, students): (Vec<_>, Vec<_>) = students.into_iter().unzip();
 
     let mut trials = TrialSet::default();
-    let missing_languages = if arguments.list || arguments.ignored { list_missing_languages() } else { Vec::new() };
+    let languages = course.list_languages();
+    let missing_languages =
+        if arguments.list || arguments.ignored { list_missing_languages(&languages) } else { Vec::new() };
     for (student, id) in ids.iter().enumerate() {
         // nextest shows a test that is ignored only once it runs as passed, so a listing must know beforehand.
         let submission = (!missing_languages.is_empty())
-            .then(|| Submission::from_student(&students[student], &ExcludedPaths::default()));
+            .then(|| Submission::from_student(&students[student], &ExcludedPaths::default(), &languages));
         for (kata_index, (kata, label)) in katas.iter().zip(&kata_labels).enumerate() {
             let file_choice = policy.get_file_choice(&students[student].id, &kata.name);
             let search_outcome = submission.as_ref().map(|submission| {
@@ -207,8 +209,8 @@ fn build_test_names<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> 
     names.map(make_unique).collect()
 }
 
-fn list_missing_languages() -> Vec<&'static str> {
-    languages::ALL
+fn list_missing_languages(languages: &[&dyn Language]) -> Vec<&'static str> {
+    languages
         .iter()
         .filter(|language| InstalledToolchain::find_candidates(**language).is_err())
         .map(|language| language.get_name())

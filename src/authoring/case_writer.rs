@@ -34,7 +34,12 @@ pub fn serialize_header(suite: &Suite) -> Mapping {
     };
     let serialize_param =
         |(name, ty): &(String, Type)| Value::Map(vec![(name.as_str().into(), Value::Str(ty.to_string()))]);
-    let languages: Vec<_> = suite.languages.iter().map(|language| language.get_name()).collect();
+    let languages: Vec<_> = suite
+        .languages
+        .iter()
+        .map(|language| language.get_name())
+        .filter(|name| languages::find_by_name(name).is_ok())
+        .collect();
     let serialize_limit = |get_limit: fn(&Limits) -> f64| {
         Some(get_limit(&suite.limits)).filter(|limit| *limit != get_limit(&Limits::default())).map(serialize_number)
     };

@@ -47,6 +47,7 @@ fn copy_interface(suite: &Suite, symbols: &Arc<[Symbol]>) -> Suite {
         prompts: suite.prompts,
         limits: suite.limits,
         languages: suite.languages.clone(),
+        course_languages: Vec::new(),
         preferred_file: None,
         data_files: Vec::new(),
         hidden_data_files: Vec::new(),

@@ -99,14 +99,19 @@ fn dispatch_command(command: Command) -> Result<ExitCode> {
 }
 
 fn run_doctor() -> Result<ExitCode> {
-    let (context, sandbox_error) = match ExecutionContext::new(ProtectedPaths::default(), true) {
+    let languages =
+        course::Course::open("cases".as_ref(), std::env::var_os("KATA_COURSE").as_deref().map(AsRef::as_ref))?
+            .list_languages();
+    let (context, sandbox_error) = match ExecutionContext::new(ProtectedPaths::default(), languages.clone(), true) {
         Ok(context) => (context, None),
-        Err(sandbox_error) => (ExecutionContext::new(ProtectedPaths::default(), false)?, Some(sandbox_error)),
+        Err(sandbox_error) => {
+            (ExecutionContext::new(ProtectedPaths::default(), languages.clone(), false)?, Some(sandbox_error))
+        }
     };
     let protection =
         if sandbox_error.is_some() { "not available".to_owned() } else { context.sandbox.describe_isolation() };
     let mut rows = vec![("sandbox", protection)];
-    rows.extend(languages::ALL.iter().map(|language| {
+    rows.extend(languages.iter().map(|language| {
         let description = context
             .get_tools(*language)
             .map(|tools| format!("{} ({})", tools.get_toolchain().version, tools.get_toolchain().program.display()));

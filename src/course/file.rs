@@ -11,6 +11,7 @@ use super::policy::{KataPolicy, Policy, StudentPolicy};
 use super::read::{Document, KataEntry, Spanned, parse_document};
 use super::roster::Roster;
 use crate::error::{Error, Result, WithPath};
+use crate::languages::{self, Language};
 use crate::submissions::{ExcludedPaths, Student};
 use crate::suite::{KataDefaults, Problem};
 
@@ -22,6 +23,7 @@ pub struct CourseFile {
     pub path: PathBuf,
     source: String,
     document: Document,
+    pub custom_languages: Vec<&'static dyn Language>,
     roster: Option<Roster>,
     roster_path: Option<PathBuf>,
     manual_rows: Vec<ManualRow>,
@@ -53,6 +55,7 @@ impl CourseFile {
             path,
             source: source.into_owned(),
             document: Document::default(),
+            custom_languages: Vec::new(),
             roster: None,
             roster_path: None,
             manual_rows: Vec::new(),
@@ -65,6 +68,10 @@ impl CourseFile {
             return Err(file.build_error(offset, "invalid UTF-8; save the file with the UTF-8 encoding".to_owned()));
         }
         file.document = parse_document(&file.source).map_err(|problem| file.convert_problem(&problem))?;
+        for mut config in std::mem::take(&mut file.document.custom_languages) {
+            config.resolve_paths(&file.path.with_file_name(""));
+            file.custom_languages.push(config.into_language());
+        }
         file.roster_path = file.document.roster.as_ref().map(|path| file.locate_file(path)).transpose()?;
         file.roster = file.roster_path.as_deref().map(Roster::from_path).transpose()?;
         file.manual_scores_path =
@@ -84,10 +91,13 @@ impl CourseFile {
     }
 
     pub fn to_defaults(&self) -> Option<KataDefaults> {
-        self.document.has_defaults.then(|| KataDefaults { path: self.path.clone(), source: self.source.clone() })
+        (self.document.has_defaults || !self.custom_languages.is_empty()).then(|| KataDefaults {
+            path: self.path.clone(),
+            source: self.source.clone(),
+            languages: [languages::ALL, &self.custom_languages].concat(),
+        })
     }
 
-    /// The files that student code must not read.
     pub fn list_private_paths(&self) -> Vec<PathBuf> {
         [&self.path].into_iter().chain(&self.roster_path).chain(&self.manual_scores_path).cloned().collect()
     }

@@ -26,7 +26,16 @@ pub const COURSE_KEYS: &[KeySpec] = &[
     ("due", Shape::Text, "The due date and time, as 2026-03-02 23:59, in the time zone of the download's times."),
     ("manual_scores", Shape::Text, "A CSV file with the columns student, kata, case, score and comment."),
     ("roster", Shape::Text, "A CSV file with the columns id and name, and optionally login and group."),
+    ("custom_languages", Shape::Any, "A mapping from a language's name to the commands that run its programs."),
     ("students", Shape::Any, "A mapping from student id to that student's overrides."),
+];
+
+pub const CUSTOM_LANGUAGE_KEYS: &[KeySpec] = &[
+    ("extensions", Shape::TextList, "The extensions of the language's source files."),
+    ("build", Shape::TextList, "The command that compiles {file} into {executable}, as a list of arguments."),
+    ("run", Shape::TextList, "The command that runs {file} or {executable}, as a list of arguments."),
+    ("paths", Shape::TextList, "Further files and directories that the commands may read."),
+    ("env", Shape::Any, "A mapping from the name of an environment variable to its value."),
 ];
 
 pub const STUDENT_KEYS: &[KeySpec] = &[
@@ -65,6 +74,11 @@ pub fn build_schema() -> String {
     replace_property_schema(&mut course_schema, "count_best", json!({"type": "integer", "minimum": 1}));
     replace_property_schema(&mut course_schema, "late_penalty", penalty_schema);
     replace_property_schema(&mut course_schema, "students", build_mapping_schema(student_schema));
+    replace_property_schema(
+        &mut course_schema,
+        "custom_languages",
+        build_mapping_schema(build_object_schema(CUSTOM_LANGUAGE_KEYS)),
+    );
     course_schema["type"] = json!(["object", "null"]);
     course_schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     course_schema["title"] = json!("kata course file");

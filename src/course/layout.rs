@@ -8,6 +8,7 @@ use super::file::CourseFile;
 use super::names::KnownNames;
 use super::policy::Policy;
 use crate::error::Result;
+use crate::languages::{self, Language};
 use crate::suite::{self, CaseFile};
 
 #[derive(Debug)]
@@ -37,6 +38,11 @@ impl Course {
             files.values_mut().for_each(|file| file.defaults.clone_from(&defaults));
         }
         Ok(files)
+    }
+
+    /// The built-in languages and the course's own.
+    pub fn list_languages(&self) -> Vec<&'static dyn Language> {
+        languages::ALL.iter().chain(self.file.iter().flat_map(|file| &file.custom_languages)).copied().collect()
     }
 
     /// The files that student code must not read, besides the cases.

@@ -1,5 +1,6 @@
 //! `course.yaml` and the roster: the teacher's policy, and who is in the class.
 
+mod custom_languages;
 mod file;
 mod keys;
 mod layout;

@@ -2,8 +2,10 @@
 
 use jiff::civil::DateTime;
 
+use super::custom_languages::read_custom_languages;
 use super::keys;
 use super::policy::{KataPolicy, LatePenalty, StudentPolicy};
+use crate::languages::CustomLanguageConfig;
 use crate::results::Points;
 use crate::suite::{Fields, KATA_KEYS, Node, Problem};
 
@@ -19,6 +21,7 @@ pub struct Document {
     pub manual_scores: Option<Spanned<String>>,
     pub roster: Option<Spanned<String>>,
     pub students: Vec<StudentEntry>,
+    pub custom_languages: Vec<CustomLanguageConfig>,
 }
 
 #[derive(Debug)]
@@ -59,6 +62,7 @@ pub fn parse_document(source: &str) -> Result<Document, Problem> {
         due: fields.read_optional("due", read_date_time)?,
         manual_scores: fields.read_optional("manual_scores", read_spanned_text)?,
         roster: fields.read_optional("roster", read_spanned_text)?,
+        custom_languages: fields.read_optional("custom_languages", read_custom_languages)?.unwrap_or_default(),
         students: fields.read_optional("students", |node| read_mapping(node, read_student))?.unwrap_or_default(),
     })
 }

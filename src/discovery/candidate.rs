@@ -25,8 +25,13 @@ pub struct Candidate {
 
 impl Candidate {
     /// `None` if `file` is not source code. `is_path_used` prevents a corrected name from replacing another file.
-    pub fn new(file: &File, numbered_path: Option<&str>, is_path_used: impl Fn(&str) -> bool) -> Option<Self> {
-        let (language, corrected_path) = match languages::find_by_path(&file.path) {
+    pub fn new(
+        file: &File,
+        numbered_path: Option<&str>,
+        languages: &[&'static dyn Language],
+        is_path_used: impl Fn(&str) -> bool,
+    ) -> Option<Self> {
+        let (language, corrected_path) = match languages::find_by_path_among(&file.path, languages) {
             Some(language) => (language, None),
             None => correct_extension(&file.path).map(|(language, path)| (language, Some(path)))?,
         };

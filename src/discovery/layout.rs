@@ -1,6 +1,5 @@
 //! Laying a submission out as the reference is, so that a test file finds the same paths in both.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,7 +42,7 @@ impl Submission {
         } else {
             vec![read_file(path)?]
         };
-        Ok(Self::from_files(files, &BTreeMap::new()))
+        Ok(Self::from_files(files, crate::languages::ALL))
     }
 
     /// Every file under its own path.

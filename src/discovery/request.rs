@@ -42,6 +42,7 @@ impl SymbolKind {
 impl Request<'_> {
     pub(super) fn accepts_language(&self, language: &dyn Language) -> bool {
         self.languages.iter().any(|accepted_language| accepted_language.get_name() == language.get_name())
+            && (self.symbols.is_empty() || language.get_spec().has_functions())
             && (self.symbol_kind != SymbolKind::Class || language.get_spec().has_classes)
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::candidate::Candidate;
+use crate::languages::Language;
 use crate::model::File;
 use crate::source::SourceFile;
 use crate::submissions::{ExcludedPaths, Student};
@@ -23,10 +24,14 @@ pub struct Submission {
 }
 
 impl Submission {
-    pub fn from_student(student: &Student, excluded_paths: &ExcludedPaths) -> Self {
+    pub fn from_student(
+        student: &Student,
+        excluded_paths: &ExcludedPaths,
+        languages: &[&'static dyn Language],
+    ) -> Self {
         match student.read_submission(excluded_paths) {
             Ok(submitted_files) => {
-                let submission = Self::from_files(submitted_files.files.clone(), &submitted_files.numbered_paths);
+                let submission = Self::new(submitted_files.files.clone(), &submitted_files.numbered_paths, languages);
                 let unreadable_reason = submitted_files.describe_unreadable_work(!submission.candidates.is_empty());
                 Self {
                     sha256: submitted_files.compute_sha256(),
@@ -44,15 +49,25 @@ impl Submission {
         Self { read_error: Some(message), ..Self::default() }
     }
 
+    /// `languages` are the course's.
+    pub fn from_files(files: Vec<File>, languages: &[&'static dyn Language]) -> Self {
+        Self::new(files, &BTreeMap::new(), languages)
+    }
+
     /// `numbered_paths` maps a path to the one that it had before a platform's number was removed.
-    pub fn from_files(submitted_files: Vec<File>, numbered_paths: &BTreeMap<String, String>) -> Self {
+    fn new(
+        submitted_files: Vec<File>,
+        numbered_paths: &BTreeMap<String, String>,
+        languages: &[&'static dyn Language],
+    ) -> Self {
         // A path cannot be both a file and a directory.
         let ancestors = submitted_files.iter().flat_map(|file| std::path::Path::new(&file.path).ancestors());
         let mut used_paths: HashSet<_> = ancestors.map(|path| path.to_string_lossy().into_owned()).collect();
         let (mut files, mut candidates) = (Vec::new(), Vec::new());
         for file in submitted_files {
             let numbered_path = numbered_paths.get(&file.path).map(String::as_str);
-            let Some(candidate) = Candidate::new(&file, numbered_path, |path| used_paths.contains(path)) else {
+            let Some(candidate) = Candidate::new(&file, numbered_path, languages, |path| used_paths.contains(path))
+            else {
                 files.push(file);
                 continue;
             };

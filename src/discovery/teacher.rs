@@ -1,6 +1,5 @@
 //! Reading a teacher's file, such as a reference, together with its sibling files.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,7 +29,8 @@ pub fn read_teacher_file(path: &Path, request: &Request) -> Result<SourceChoice,
     if path.is_dir() {
         let read_entry = |name: String| Ok(File { bytes: std::fs::read(path.join(&name))?.into(), path: name });
         let files = list_directory_files(path).and_then(|names| names.into_iter().map(read_entry).collect());
-        let reason = match find_solution(&Submission::from_files(files.map_err(to_error)?, &BTreeMap::new()), request) {
+        let reason = match find_solution(&Submission::from_files(files.map_err(to_error)?, request.languages), request)
+        {
             SearchOutcome::Chosen(choice) => return Ok(choice),
             SearchOutcome::NotFound(reason) => reason.to_string(),
             SearchOutcome::Undecided(reason) => reason.to_string(),
@@ -42,7 +42,7 @@ pub fn read_teacher_file(path: &Path, request: &Request) -> Result<SourceChoice,
     files.retain(|file| file.path != main.path);
     files.push(main.clone());
     files.sort_by(|a, b| a.path.cmp(&b.path));
-    let submission = Submission::from_files(files, &BTreeMap::new());
+    let submission = Submission::from_files(files, request.languages);
     let chosen_file = submission.find_candidate(&main.path);
     let chosen_file = chosen_file.ok_or_else(|| TeacherFileError::UnknownLanguage { path: path.to_owned() })?;
     let choice = find_driver_solution(&submission, &Request { chosen_file: Some(&main.path), ..*request });

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use super::choice::{SearchOutcome, SourceChoice, UndecidedReason};
 use super::request::{Request, SymbolKind};
 use super::solution::find_solution;
@@ -20,7 +18,7 @@ const REQUEST: Request = Request {
 
 fn create_submission(files: &[(&str, &str)]) -> Submission {
     let files = files.iter().map(|(path, text)| File { path: (*path).to_owned(), bytes: text.as_bytes().into() });
-    Submission::from_files(files.collect(), &BTreeMap::new())
+    Submission::from_files(files.collect(), crate::languages::ALL)
 }
 
 #[track_caller]

@@ -12,7 +12,6 @@ use super::options::{Options, ShardSpec};
 use super::update::{UpdateFilter, list_missing_students};
 use crate::course::Policy;
 use crate::error::{Error, Result};
-use crate::languages;
 use crate::results::{FORMAT_VERSION, Partial, Results, Shard, StudentResult};
 use crate::submissions::{Class, Student};
 use crate::suite::{self, Suite};
@@ -76,7 +75,8 @@ pub fn grade_class(
     let suites: Vec<_> = grader.list_suites().collect();
     let katas = describe_katas(&suites)?;
     let get_version = |language: &str| {
-        Some(grader.context.get_tools(languages::find_by_name(language).ok()?).ok()?.get_toolchain().version.clone())
+        let language = grader.context.languages.iter().find(|known_language| known_language.get_name() == language)?;
+        Some(grader.context.get_tools(*language).ok()?.get_toolchain().version.clone())
     };
 
     let update_filter = previous_results.as_ref().map(|previous_results| {

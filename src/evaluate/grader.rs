@@ -107,7 +107,7 @@ impl Grader {
             secret_paths: [&teacher_paths[..], &config.private_paths, &course_paths].concat(),
             course_paths: course_directories,
         };
-        let mut context = ExecutionContext::new(protected_paths, config.is_sandboxed)?;
+        let mut context = ExecutionContext::new(protected_paths, config.course.list_languages(), config.is_sandboxed)?;
         context.function_names = suites
             .iter()
             .filter_map(|suite| Some(crate::text::normalize_name(&suite.target.as_function()?.name)))
@@ -183,7 +183,8 @@ impl Grader {
     }
 
     fn read_submission(&self, student: &Student) -> Arc<Submission> {
-        let submission = catch_panic(|| Submission::from_student(student, &self.excluded_paths));
+        let submission =
+            catch_panic(|| Submission::from_student(student, &self.excluded_paths, &self.context.languages));
         Arc::new(submission.unwrap_or_else(|| Submission::from_read_error(INTERNAL_ERROR_MESSAGE.to_owned())))
     }
 

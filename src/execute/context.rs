@@ -3,13 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::error::Result;
-use crate::languages::{self, BuildTools, Cache, InstalledToolchain, Language, ToolchainError};
+use crate::languages::{BuildTools, Cache, InstalledToolchain, Language, ToolchainError};
 use crate::sandbox::{ProtectedPaths, Sandbox};
 
 #[derive(Debug)]
 pub struct ExecutionContext {
     // Dropped first, so that fork servers exit before their files are removed.
     installed_toolchains: Vec<OnceLock<Result<InstalledToolchain, ToolchainError>>>,
+    /// Indexed as `installed_toolchains` is.
+    pub languages: Vec<&'static dyn Language>,
     pub cache: Cache,
     pub sandbox: Arc<Sandbox>,
     /// The normalized names of the functions that the run's katas call.
@@ -17,12 +19,17 @@ pub struct ExecutionContext {
 }
 
 impl ExecutionContext {
-    pub fn new(mut protected_paths: ProtectedPaths, is_sandboxed: bool) -> Result<Self> {
+    pub fn new(
+        mut protected_paths: ProtectedPaths,
+        languages: Vec<&'static dyn Language>,
+        is_sandboxed: bool,
+    ) -> Result<Self> {
         let cache = Cache::new();
         protected_paths.secret_paths.extend(cache.get_directory().map(Into::into));
-        let installed_toolchains = languages::ALL.iter().map(|_| OnceLock::new()).collect();
+        let installed_toolchains = languages.iter().map(|_| OnceLock::new()).collect();
         Ok(Self {
             installed_toolchains,
+            languages,
             cache,
             sandbox: Sandbox::new(protected_paths, is_sandboxed)?.into(),
             function_names: Vec::new(),
@@ -30,7 +37,11 @@ impl ExecutionContext {
     }
 
     pub fn get_tools(&self, language: &dyn Language) -> Result<BuildTools<'_>, &ToolchainError> {
-        let index = languages::list_names().position(|name| name == language.get_name()).unwrap_or_default();
+        let index = self
+            .languages
+            .iter()
+            .position(|known_language| known_language.get_name() == language.get_name())
+            .unwrap_or_default();
         let installed_toolchain = self.installed_toolchains[index]
             .get_or_init(|| InstalledToolchain::find_toolchain(language, &self.sandbox))
             .as_ref()?;

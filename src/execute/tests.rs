@@ -40,7 +40,8 @@ fn a_request_is_a_header_and_a_list_of_tuples() {
 
 fn assert_golden_vectors(fixture: &str) {
     let has_sandbox = cfg!(all(target_os = "linux", not(feature = "posix-backend")));
-    let context = ExecutionContext::new(ProtectedPaths::default(), has_sandbox).unwrap();
+    let context =
+        ExecutionContext::new(ProtectedPaths::default(), crate::languages::ALL.to_vec(), has_sandbox).unwrap();
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(fixture);
     for (name, encodings) in GOLDEN_VECTORS {
         let values: Vec<_> = encodings.iter().map(|bytes| protocol::decode(bytes).unwrap()).collect();

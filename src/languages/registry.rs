@@ -37,6 +37,10 @@ pub fn find_by_name(name: &str) -> Result<&'static dyn Language, UnknownLanguage
 }
 
 pub fn find_by_path(path: &str) -> Option<&'static dyn Language> {
+    find_by_path_among(path, ALL)
+}
+
+pub fn find_by_path_among(path: &str, languages: &[&'static dyn Language]) -> Option<&'static dyn Language> {
     let extension = Path::new(path).extension()?.to_str()?.to_lowercase();
-    ALL.iter().copied().find(|language| language.get_spec().extensions.contains(&extension.as_str()))
+    languages.iter().copied().find(|language| language.get_spec().extensions.contains(&extension.as_str()))
 }

@@ -30,6 +30,11 @@ pub struct LanguageSpec {
 
 impl LanguageSpec {
     pub fn supports_target(&self, target: &Target) -> bool {
-        self.has_classes || !matches!(target, Target::Class(_))
+        target.is_program() || (self.has_functions() && (self.has_classes || !matches!(target, Target::Class(_))))
+    }
+
+    /// False for a custom language, which has only programs.
+    pub fn has_functions(&self) -> bool {
+        self.grammar.parser.is_present()
     }
 }

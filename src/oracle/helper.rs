@@ -10,7 +10,7 @@ use crate::discovery::{
     Request, SearchOutcome, SourceChoice, Submission, SymbolKind, find_solution, read_teacher_file,
 };
 use crate::execute::{ExecutionContext, Solution, Source};
-use crate::languages::{self, LoadError};
+use crate::languages::LoadError;
 use crate::model::{CallResult, Container, Limits, Observation, Signature, Target, Type, Value};
 use crate::protocol::{self, SegmentPool};
 use crate::suite::{HelperFile, Suite};
@@ -87,7 +87,11 @@ impl Helpers {
     pub fn read_source(&self, file: &HelperFile, target: Target) -> Result<Source, HelperError> {
         let (symbols, supplied_files) = (target.list_names(), &self.data.supplied_files);
         let request = self.suite.build_request(&symbols, &[], supplied_files);
-        let request = Request { symbol_kind: SymbolKind::from_target(&target), languages: languages::ALL, ..request };
+        let request = Request {
+            symbol_kind: SymbolKind::from_target(&target),
+            languages: &self.suite.course_languages,
+            ..request
+        };
         Ok(self.build_source(read_teacher_file(&file.path, &request).map_err(Arc::new)?, &target))
     }
 

@@ -18,7 +18,7 @@ const NO_NODE: u32 = u32::MAX;
 /// How to parse one language.
 #[derive(Debug)]
 pub struct ParserSpec {
-    load_language: fn() -> Language,
+    load_language: Option<fn() -> Language>,
     /// The kinds of node that [`Node::scopes`] yields.
     scope_kinds: &'static [&'static str],
     /// Replaces text that the compiler never sees with spaces, preserving offsets and line breaks.
@@ -38,7 +38,28 @@ impl ParserSpec {
         scope_kinds: &'static [&'static str],
         mask_text: fn(&str) -> Cow<'_, str>,
     ) -> Self {
-        Self { load_language, scope_kinds, mask_text, repair_text: None, language: OnceLock::new() }
+        Self {
+            load_language: Some(load_language),
+            scope_kinds,
+            mask_text,
+            repair_text: None,
+            language: OnceLock::new(),
+        }
+    }
+
+    /// For a language whose files have no syntax tree.
+    pub const fn absent() -> Self {
+        Self {
+            load_language: None,
+            scope_kinds: &[],
+            mask_text: |text| Cow::Borrowed(text),
+            repair_text: None,
+            language: OnceLock::new(),
+        }
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.load_language.is_some()
     }
 
     pub const fn with_repair(mut self, repair_text: fn(&str) -> String) -> Self {
@@ -54,6 +75,8 @@ pub enum ParseLimitError {
     TooLarge(usize),
     #[error("the file has too many syntax errors to parse")]
     TooManyErrors,
+    #[error("the syntax of a custom language is unknown")]
+    NoGrammar,
 }
 
 /// Both numbers start at 1. `column` counts characters.
@@ -96,7 +119,7 @@ impl SyntaxTree {
             Cow::Borrowed(_) => Arc::clone(text),
             Cow::Owned(masked_text) => masked_text.into(),
         };
-        let language = spec.language.get_or_init(spec.load_language);
+        let language = spec.language.get_or_init(spec.load_language.ok_or(ParseLimitError::NoGrammar)?);
         let parser_tree = run_parser(language, &text).ok_or(ParseLimitError::TooManyErrors)?;
         let repaired = spec.repair_text.filter(|_| parser_tree.root_node().has_error()).and_then(|repair_text| {
             let repaired_text = repair_text(&text);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::keys::{self, Fields};
 use super::node::{Node, NodeKind};
 use super::problem::Problem;
+use crate::languages::Language;
 
 const TARGET_KEYS: [&str; 4] = ["function", "class", "defines", "program"];
 
@@ -14,6 +15,8 @@ pub struct KataDefaults {
     pub path: PathBuf,
     /// The whole course file, which is known to parse.
     pub source: String,
+    /// The built-in languages and the course's own.
+    pub languages: Vec<&'static dyn Language>,
 }
 
 impl KataDefaults {

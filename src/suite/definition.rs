@@ -36,6 +36,8 @@ pub struct Suite {
     pub limits: Limits,
     /// The languages accepted.
     pub languages: Vec<&'static dyn Language>,
+    /// The built-in languages and the course's own, in any of which the teacher's files may be.
+    pub course_languages: Vec<&'static dyn Language>,
     /// The preferred file.
     pub preferred_file: Option<String>,
     pub data_files: Vec<HelperFile>,

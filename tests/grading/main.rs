@@ -11,6 +11,7 @@ mod common;
 mod comparing;
 mod compiled;
 mod conversions;
+mod custom_languages;
 mod discovery;
 mod docs;
 mod fairness;

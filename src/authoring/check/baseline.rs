@@ -37,7 +37,7 @@ fn evaluate_starter(
     let (plan, suite) = (&suite_grader.plan, suite_grader.plan.suite());
     let path = format!("{}.{}", suite.name, language.get_spec().extensions[0]);
     let file = File { path, bytes: render_starter_file(suite, language).ok()?.into_bytes().into() };
-    let submission = Submission::from_files(vec![file], &Default::default());
+    let submission = Submission::from_files(vec![file], &suite.languages);
     let SearchOutcome::Chosen(choice) = plan.helpers.find_solution(&submission, &[], None) else { return None };
     let source = plan.helpers.build_source(choice, &suite.target);
     let evaluation = suite_grader.evaluate_source(context, &source, &plan.list_case_indices(), Detail::Scores).ok()?;

@@ -97,7 +97,8 @@ pub fn parse_suite(
     let course_root = course_source.as_deref().map(Node::parse).transpose()?;
     let mut fields = Fields::from_node(&root, keys::KATA_KEYS)?;
     let inherited_text = course_root.as_ref().map(|root| inherit_defaults(&mut fields, root)).transpose()?;
-    let (mut suite, defaults) = read_header(name, path, &fields)?;
+    let course_languages = defaults.map_or(crate::languages::ALL, |defaults| &defaults.languages);
+    let (mut suite, defaults) = read_header(name, path, &fields, course_languages)?;
     let nodes = match fields.get_node("cases").map(|cases| (cases, &cases.kind)) {
         Some((cases, NodeKind::List(nodes))) if nodes.len() > MAX_CASES => {
             Err(cases.create_problem(format!("`cases` has {} cases, and the limit is {MAX_CASES}", nodes.len())))

@@ -11,14 +11,19 @@ use super::settings::{
 };
 use super::teacher_files::{read_solution, read_supplied_files};
 use super::test_file::has_test_files;
-use crate::languages;
+use crate::languages::Language;
 use crate::model::{Comparison, Limits, PromptPolicy, Signature, Target, Type};
 use crate::suite::definition::{Mistake, Suite};
 use crate::suite::keys::{self, Fields};
 use crate::suite::node::{Node, NodeKind};
 use crate::suite::problem::Problem;
 
-pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, Defaults), Problem> {
+pub fn read_header(
+    name: &str,
+    path: &Path,
+    fields: &Fields,
+    course_languages: &[&'static dyn Language],
+) -> Result<(Suite, Defaults), Problem> {
     let read_source_file = |node: &Node| read_source_file(node, path);
     let read_data_files = |key| {
         let files = fields.read_optional(key, |node| read_one_or_many(node, |file| read_helper_file(file, path)));
@@ -26,6 +31,12 @@ pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, D
     };
     let read_supplied =
         |key| fields.read_optional(key, |node| read_supplied_files(node, path)).map(Option::unwrap_or_default);
+    let read_language = |node: &Node| {
+        let is_named = |language: &&&dyn Language| {
+            node.get_text().is_ok_and(|name| name.trim().eq_ignore_ascii_case(language.get_name()))
+        };
+        course_languages.iter().find(is_named).map_or_else(|| read_language(node), |language| Ok(*language))
+    };
     let default_limits = Limits::default();
     let languages = fields
         .read_optional("languages", |node| read_one_or_many(node, read_language))?
@@ -47,16 +58,19 @@ pub fn read_header(name: &str, path: &Path, fields: &Fields) -> Result<(Suite, D
             total_time: fields.read_optional("total_time_limit", read_seconds)?.unwrap_or(default_limits.total_time),
             memory_mib: fields.read_optional("memory_limit", read_mebibytes)?.unwrap_or(default_limits.memory_mib),
         },
-        languages: languages.unwrap_or_else(|| languages::ALL.to_vec()),
+        languages: languages.unwrap_or_else(|| course_languages.to_vec()),
+        course_languages: course_languages.to_vec(),
         preferred_file: fields.read_optional("file", read_text)?.map(|file| file.replace('\\', "/")),
         data_files: read_data_files("data")?,
         hidden_data_files: read_data_files("hidden_data")?,
         support_files: read_supplied("support")?,
         default_files: read_supplied("default_files")?,
-        reference: fields.read_optional("reference", |node| read_solution(node, path))?,
+        reference: fields.read_optional("reference", |node| read_solution(node, path, course_languages))?,
         checkers: Vec::new(),
         mistakes: fields
-            .read_optional("mistakes", |node| read_one_or_many(node, |item| read_mistake(item, path)))?
+            .read_optional("mistakes", |node| {
+                read_one_or_many(node, |item| read_mistake(item, path, course_languages))
+            })?
             .unwrap_or_default(),
         copied_files: Vec::new(),
         test_files: Vec::new(),
@@ -138,9 +152,9 @@ fn read_prompt_policy(node: &Node) -> Result<PromptPolicy, Problem> {
     }
 }
 
-fn read_mistake(node: &Node, case_file: &Path) -> Result<Mistake, Problem> {
+fn read_mistake(node: &Node, case_file: &Path, languages: &[&'static dyn Language]) -> Result<Mistake, Problem> {
     let fields = Fields::from_node(node, keys::MISTAKE_KEYS)?;
-    let solution = fields.read_optional("solution", |node| read_solution(node, case_file))?;
+    let solution = fields.read_optional("solution", |node| read_solution(node, case_file, languages))?;
     let solution = solution.ok_or_else(|| node.create_problem("a mistake needs a `solution`"))?;
     let hint = fields.read_optional("hint", read_text)?.unwrap_or_default();
     Ok(Mistake { solution, hint: hint.trim().to_owned() })

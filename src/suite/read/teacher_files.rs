@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::settings::{read_helper_file, read_one_or_many, read_source_file};
 use crate::discovery::list_directory_files;
-use crate::languages;
+use crate::languages::{self, Language};
 use crate::suite::definition::{HelperFile, SuppliedFile};
 use crate::suite::node::Node;
 use crate::suite::problem::Problem;
@@ -30,7 +30,14 @@ fn read_directory(node: &Node, case_file: &Path) -> Result<Option<(HelperFile, V
 }
 
 /// A source file, or a directory that is laid out as a submission is.
-pub fn read_solution(node: &Node, case_file: &Path) -> Result<HelperFile, Problem> {
+pub fn read_solution(
+    node: &Node,
+    case_file: &Path,
+    languages: &[&'static dyn Language],
+) -> Result<HelperFile, Problem> {
+    if languages::find_by_path_among(node.get_text()?, languages).is_some() {
+        return read_helper_file(node, case_file);
+    }
     read_directory(node, case_file)?.map_or_else(|| read_source_file(node, case_file), |(directory, _)| Ok(directory))
 }
 

@@ -28,7 +28,9 @@ pub fn read_test_case(fields: &Fields, suite: &mut Suite) -> Result<Option<TestC
         (Some(node), _) => ("tests", node, &TEACHER_KEYS[..]),
         (None, Some(node)) => ("student_tests", node, &[][..]),
         (None, None) => {
-            return fields.forbid_keys(&[&TEACHER_KEYS[..], &["run_disabled"]].concat(), "needs `tests`").map(|()| None);
+            return fields
+                .forbid_keys(&[&TEACHER_KEYS[..], &["run_disabled"]].concat(), "needs `tests`")
+                .map(|()| None);
         }
     };
     let is_conflicting = |name: &&str| *name != key && !COMMON_KEYS.contains(name) && !own_keys.contains(name);
