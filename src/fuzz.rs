@@ -14,6 +14,7 @@ pub fn run_target(target: &str, bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     match target {
         "types" => text.parse::<Type>().into_iter().for_each(|ty| assert_eq!(ty.to_string().parse().ok(), Some(ty))),
+        "yaml" => _ = black_box(suite::Node::parse(&text)),
         "steps" => parse_steps(&text),
         "replies" => decode_replies(bytes),
         "notebooks" => {

@@ -81,7 +81,7 @@ impl CheckReport {
         let mut earlier_mistakes = Vec::new();
         for file in suite.mistakes.iter().map(|mistake| &mistake.solution) {
             let solution_check = evaluate_file(file).map(|evaluation| {
-                if suite.cases.iter().all(Case::is_student_test) {
+                if suite.cases.iter().all(Case::is_student_test) && evaluation.review_notes.is_empty() {
                     return SolutionCheck { is_valid: true, text: "is for the students' tests to catch".to_owned() };
                 }
                 let mut solution_check = check_mistake(suite_grader, &evaluation);

@@ -16,7 +16,7 @@ use super::review::SuiteGrader;
 use super::schedule::run_tasks;
 use super::selection::{Selection, SourceSelector};
 use super::shared::{SharedJob, can_share_process, evaluate_in_shared_process, get_sharing_key};
-use super::test_files::{TestGrader, grade_test_job, list_tests};
+use super::test_files::{TestGrader, grade_test_job, list_tests, withhold_hidden_tests};
 use crate::course::Course;
 use crate::discovery::Submission;
 use crate::error::Result;
@@ -114,6 +114,7 @@ impl Grader {
             .collect();
         let course_index = Arc::new(CourseIndex::new(config.course, &suites));
         let create_suite_grader = |mut suite: Suite| {
+            withhold_hidden_tests(&mut suite);
             let data = DataFiles::read(&suite, &|path| course_index.is_secret(path))?;
             let test_set = list_tests(&context, &mut suite, &data)?;
             Ok(SuiteGrader::new(TestPlan::new(Helpers::new(suite, data), Arc::clone(&course_index)), test_set))

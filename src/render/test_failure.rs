@@ -16,7 +16,10 @@ const MAX_MESSAGE_LINES: usize = 12;
 
 /// An assertion whose first operand is a literal or is called expected. It decides only the labels of a diff.
 static EXPECTED_FIRST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^[^("']*?(?:\(|assert )\s*(?:[-\d"'\[{]|b["']|vec!|(?i:expect|want|true\b|false\b|none\b))"#).unwrap()
+    Regex::new(
+        r#"(?i:\b(?:assert\w*!?|expect_\w+)[( ])\s*(?:[-\d"'\[{]|b["']|vec!|(?i:expect|want|true\b|false\b|none\b))"#,
+    )
+    .unwrap()
 });
 
 /// The files that a message may quote.

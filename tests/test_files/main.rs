@@ -2,4 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod compiled;
 mod examples;
+mod integration;
+mod scripts;
+mod student_tests;

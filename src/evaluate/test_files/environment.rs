@@ -14,6 +14,8 @@ use crate::oracle::DataFiles;
 use crate::source::SourceFile;
 use crate::suite::{HelperFile, Suite, TestFile};
 
+const TEST_DIRECTORIES: [&str; 4] = ["test", "tests", "__tests__", "spec"];
+
 #[derive(Clone, Copy)]
 pub struct TestEnvironment<'a> {
     pub context: &'a ExecutionContext,
@@ -34,13 +36,16 @@ pub struct RunRequest<'a> {
     pub extra_files: &'a [File],
 }
 
-/// A teacher's solution, without the kata's test files and other solutions, which a directory may hold.
+/// A teacher's solution, without the tests and other solutions that a directory may hold.
 pub fn read_teacher_solution(suite: &Suite, solution: &HelperFile) -> io::Result<Submission> {
     let other_files =
         suite.test_files.iter().chain(&suite.reference).chain(suite.mistakes.iter().map(|mistake| &mistake.solution));
     let other_paths = other_files.map(|file| &file.path).filter(|path| !solution.path.starts_with(path));
     Submission::from_teacher_path(&solution.path, &|path| {
-        !other_paths.clone().any(|other_path| path.starts_with(other_path))
+        // A helper that only the reference had would fail every student, so it must be in `support`.
+        let mut directories = path.strip_prefix(&solution.path).ok().and_then(Path::parent).into_iter().flatten();
+        !directories.any(|name| TEST_DIRECTORIES.iter().any(|test_directory| name == *test_directory))
+            && !other_paths.clone().any(|other_path| path.starts_with(other_path))
     })
 }
 
@@ -130,7 +135,7 @@ pub fn choose_test_path(path: &str) -> String {
     let mut components = path.rsplit('/');
     let name = components.next().unwrap_or_default();
     match components.next() {
-        Some(directory @ ("test" | "tests" | "__tests__" | "spec")) => format!("{directory}/{name}"),
+        Some(directory) if TEST_DIRECTORIES.contains(&directory) => format!("{directory}/{name}"),
         _ => name.to_owned(),
     }
 }

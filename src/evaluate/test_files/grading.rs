@@ -183,7 +183,7 @@ impl<'a> TestGrader<'a> {
             (TestRole::Unlisted, _) => {
                 return Err(UngradedReason::Internal(environment.test_set.fault.clone().unwrap_or_default()));
             }
-            (_, None) => return Ok(CaseEvaluation::PASS),
+            (_, None) => return self.check_teacher_solution(),
             (TestRole::AcceptsReference, Some(submission)) => (None, submission),
             (TestRole::Catches(index), Some(submission)) => (Some(*index), submission),
         };
@@ -195,6 +195,19 @@ impl<'a> TestGrader<'a> {
             (Ok(tests), Some(index)) => tests.judge_mistake(index),
             (Ok(tests), None) => tests.judge_reference(),
             (Err(judgement), _) => judgement.clone(),
+        }
+    }
+
+    /// A teacher's solution has no tests of its own to judge, but students' tests must be able to load it.
+    fn check_teacher_solution(&self) -> Judgement {
+        let sources = self.solution.as_ref().map_or(&[][..], |solution| &solution.sources);
+        let mut sources = sources.iter().filter(|(_, source)| source.grammar.is_dynamic);
+        match sources.find_map(|(_, source)| Some((source, source.parse().ok()?.find_first_error()?))) {
+            Some((source, position)) => Err(UngradedReason::Internal(format!(
+                "{} has a syntax error on line {}",
+                source.submitted_path, position.line
+            ))),
+            None => self.solution.as_ref().map_or_else(Clone::clone, |_| Ok(CaseEvaluation::PASS)),
         }
     }
 

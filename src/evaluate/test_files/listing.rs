@@ -35,6 +35,24 @@ impl From<Problem> for ListingError {
     }
 }
 
+/// Keeps a file with hidden tests from every solution and from the kit, though a supplied directory may hold it.
+pub fn withhold_hidden_tests(suite: &mut Suite) {
+    let may_hide_tests = |case: &Case| {
+        let path = case.as_test()?.file.teacher_path.as_ref()?;
+        let has_decorator = || {
+            std::fs::read(path)
+                .is_ok_and(|bytes| ["visibility", "hide_errors"].iter().any(|name| decode_text(&bytes).contains(name)))
+        };
+        path.canonicalize().ok().filter(|_| case.is_hidden || has_decorator())
+    };
+    let hidden_paths: Vec<_> = suite.cases.iter().filter_map(may_hide_tests).collect();
+    let is_visible =
+        |path: &Path| hidden_paths.is_empty() || !path.canonicalize().is_ok_and(|path| hidden_paths.contains(&path));
+    suite.support_files.retain(|supplied| is_visible(&supplied.file.path));
+    suite.default_files.retain(|supplied| is_visible(&supplied.file.path));
+    suite.data_files.retain(|file| is_visible(&file.path));
+}
+
 /// `None` if the kata has no test file.
 pub fn list_tests(context: &ExecutionContext, suite: &mut Suite, data: &DataFiles) -> Result<Option<TestSet>> {
     let Some(first_case) = suite.cases.iter().find_map(Case::as_test) else { return Ok(None) };
@@ -53,6 +71,11 @@ pub fn list_tests(context: &ExecutionContext, suite: &mut Suite, data: &DataFile
             )
             .into()),
             Some(path) => list_file(environment, &case, file, read_test_file(suite, file, path)?),
+            None if suite.mistakes.is_empty() => Err(Problem::new(
+                file.offset,
+                "`student_tests` needs the kata to have `mistakes` for the tests to catch",
+            )
+            .into()),
             None => Ok((list_student_cases(suite, &case, file), Vec::new())),
         };
         match listing {

@@ -11,5 +11,5 @@ mod test_set;
 
 pub use grading::TestGrader;
 pub use job::grade_test_job;
-pub use listing::list_tests;
+pub use listing::{list_tests, withhold_hidden_tests};
 pub use test_set::TestSet;

@@ -61,7 +61,11 @@ pub fn compute_points(file: &TestFile, tests: &[TestInfo], names: &[String]) -> 
     }
     let weights_by_name: HashMap<_, _> = file.weights.iter().map(|entry| (&entry.name, entry.weight)).collect();
     let get_weight = |(test, names): (&TestInfo, &[String; 6])| {
-        let weight = names.iter().find_map(|name| weights_by_name.get(name).copied()).or(test.weight).unwrap_or(1.0);
+        let weight = names
+            .iter()
+            .find_map(|name| weights_by_name.get(name).copied())
+            .or_else(|| test.weight.as_ref()?.as_f64())
+            .unwrap_or(1.0);
         let create_problem = || Problem::new(file.offset, format!("`{}` has the negative weight {weight}", test.name));
         (weight >= 0.0).then_some(weight).ok_or_else(create_problem)
     };

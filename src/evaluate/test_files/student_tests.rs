@@ -187,10 +187,7 @@ impl<'a> StudentTests<'a> {
         if !passing_ids.is_empty() {
             let solution = self.environment.place_mistake(mistake).map_err(UngradedReason::Internal)?;
             let create_error = || {
-                UngradedReason::Internal(format!(
-                    "the tests do not load with the mistake {}; see `kata check`",
-                    mistake.declared_path
-                ))
+                UngradedReason::Internal(format!("the tests do not load with the mistake {}", mistake.declared_path))
             };
             let run = match self.run_tests(&solution, &passing_ids) {
                 Ok(run) if run.load_failure.is_none() => run,

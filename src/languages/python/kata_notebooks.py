@@ -157,6 +157,19 @@ class Shell:
             self.user_ns.update(item for item in list(namespace.items()) if not item[0].startswith("__"))
 
 
+class OtterNotebook:
+    """Stands in for `otter.Notebook`, so that a notebook's own checks and exports do nothing."""
+
+    def __init__(self, *_arguments: object, **_options: object) -> None:
+        pass
+
+    def __getattr__(self, _name: str) -> Callable[..., None]:
+        return lambda *_arguments, **_options: None
+
+
+vars(sys.modules.setdefault("otter", ModuleType("otter"))).setdefault("Notebook", OtterNotebook)
+
+
 def add_ipython_builtins(namespace: dict[str, Any]) -> None:
     shell = Shell(namespace)
     namespace["__builtins__"] = {**vars(builtins), "display": print, "get_ipython": lambda: shell}

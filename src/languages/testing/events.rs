@@ -29,7 +29,7 @@ pub struct TestInfo {
     pub name: String,
     /// The class, module or suite, which tells apart tests of the same name.
     pub group: String,
-    pub weight: Option<f64>,
+    pub weight: Option<serde_json::Number>,
     pub is_hidden: bool,
     /// The first and last line of a hidden test's definition.
     pub lines: Option<(usize, usize)>,

@@ -86,6 +86,9 @@ class Reporter:
             message = "".join(traceback.format_exception_only(type(error), error)).strip()
         own_frames = [(path[len(self.root) :], line or 0) for path, line in frames[::-1] if path.startswith(self.root)]
         package = error.name if isinstance(error, ModuleNotFoundError) else None
+        if isinstance(error, NameError) and error.__traceback__:
+            # A notebook goes on after an import fails.
+            package = list(traceback.walk_tb(error.__traceback__))[-1][0].f_globals.get("__kata_missing_package__")
         self.report_problem(
             test_id,
             "out_of_memory" if isinstance(error, MemoryError) else kind,

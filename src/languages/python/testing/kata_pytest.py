@@ -58,7 +58,9 @@ class EventPlugin:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         function = getattr(item, "function", None)
-        self.reporter.start_test(item.nodeid, item.name, ".".join(item.nodeid.partition("[")[0].split("::")[1:-1]), function)
+        self.reporter.start_test(
+            item.nodeid, item.name, ".".join(item.nodeid.partition("[")[0].split("::")[1:-1]), function
+        )
         self.operands, self.has_failed = None, False
         outcome = yield
         if self.has_failed:

@@ -36,14 +36,18 @@ def main() -> None:
     sys.path[1:] = [worker_directory, *search_paths]
     vars(builtins).update({name: _sitebuiltins.Quitter(name, "") for name in ("exit", "quit")})
     adapter = import_module(f"kata_{framework}")
+    adapter.preload_modules()
+    # An unguarded call, in the test file or in a solution, would run tests of its own and exit.
+    vars(import_module("unittest"))["main"] = lambda *_arguments, **_options: None
     if role == "serve":
-        adapter.preload_modules()
         import_module("kata_fork_server").serve_until_forked(())
     open_standard_streams()
     root = os.getcwd()
     request = json.loads(read_and_remove_file(".kata-request"))
     finished_ids = set(read_and_remove_file(".kata-finished").split("\0"))
     os.environ.update(HOME=root, TMPDIR=root)
+    if request["notebook_paths"]:
+        import_module("kata_notebook_finder").install_finder([f"{root}/{path}" for path in request["notebook_paths"]])
     import_directories = dict.fromkeys(os.path.join(root, name).rstrip("/") for name in request["import_directories"])
     sys.path[:], sys.argv[:] = [*import_directories, *search_paths], [request["test_path"]]
     random.seed(0)

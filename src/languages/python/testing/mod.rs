@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::notebook::CELL_MARKER;
 use crate::languages::build::embed_sources;
 use crate::languages::launch::{LaunchSpec, LoadError, StartMode};
 use crate::languages::testing::{Framework, TestAdapter, TestLaunch, TestTask, create_file, write_shared_files};
@@ -27,6 +28,7 @@ const PYTEST_SETTINGS_FILES: [&str; 7] =
 const ADAPTER_SOURCES: &[(&str, &str)] = &[
     ("kata_tests.py", include_str!("kata_tests.py")),
     ("kata_events.py", include_str!("kata_events.py")),
+    ("kata_notebook_finder.py", include_str!("kata_notebook_finder.py")),
     ("kata_pytest.py", include_str!("kata_pytest.py")),
     ("kata_unittest.py", include_str!("kata_unittest.py")),
 ];
@@ -129,7 +131,9 @@ fn build_request(task: &TestTask) -> String {
         })
         .collect();
     let mut support_names = task.support_files.iter().map(|file| file.path.as_str());
+    let notebooks = task.solution_files.iter().filter(|file| file.bytes.starts_with(CELL_MARKER.as_bytes()));
     json!({
+        "notebook_paths": notebooks.map(|file| &file.path).collect::<Vec<_>>(),
         "test_path": task.test_file.path,
         "import_directories": directories,
         "module_names": module_names,
