@@ -1,22 +1,29 @@
 use proptest::prelude::*;
 
-use super::text::{find_output_mismatch, find_text_mismatch};
+use super::prompts::find_output_mismatch;
+use super::text::find_text_mismatch;
 use super::{Comparator, canonicalize_value};
 use crate::model::{
-    Comparison, Container, EnumConstant, Fraction, InputRead, PromptPolicy, Record, TextMatcher, Tolerance, Transcript,
-    Value, arbitrary,
+    Comparison, Container, EnumConstant, Fraction, InputRead, ItemOrder, PromptPolicy, Record, TextMatcher, Tolerance,
+    Transcript, Value, arbitrary,
 };
 
-const EXACT_COMPARATOR: Comparator =
-    Comparator { comparison: Comparison { tolerance: None, is_unordered: false }, has_strict_containers: true };
+const EXACT_COMPARISON: Comparison = Comparison {
+    tolerance: None,
+    order: ItemOrder::Fixed,
+    ignores_whitespace: false,
+    ignores_case: false,
+    has_ambiguous_integers: false,
+};
+const EXACT_COMPARATOR: Comparator = Comparator { comparison: EXACT_COMPARISON, has_strict_containers: true };
 const UNORDERED_COMPARATOR: Comparator =
-    Comparator { comparison: Comparison { tolerance: None, is_unordered: true }, ..EXACT_COMPARATOR };
+    Comparator { comparison: Comparison { order: ItemOrder::Any, ..EXACT_COMPARISON }, ..EXACT_COMPARATOR };
 
 fn build_tolerant_comparator(absolute_tolerance: f64) -> Comparator {
     Comparator {
         comparison: Comparison {
             tolerance: Some(Tolerance { absolute: absolute_tolerance, relative: 0.0 }),
-            is_unordered: false,
+            ..EXACT_COMPARISON
         },
         ..EXACT_COMPARATOR
     }
@@ -97,7 +104,7 @@ fn echoed_input_alone_never_satisfies_a_pattern() {
     let is_match =
         |matcher| find_output_mismatch(&matcher, &transcript, PromptPolicy::Ignore, EXACT_COMPARATOR).is_none();
     assert!(!is_match(TextMatcher { contains: vec!["5".to_owned()], ..TextMatcher::default() }));
-    assert!(is_match(TextMatcher { contains: vec!["n: 5".to_owned(), "4".to_owned()], ..TextMatcher::default() }));
+    assert!(!is_match(TextMatcher { contains: vec!["n: 5".to_owned(), "4".to_owned()], ..TextMatcher::default() }));
     assert_eq!(
         ["4", "n: 4", "n: 5\n4", "5\n4"].map(|text| is_match(TextMatcher::from_exact_text(text.to_owned()))),
         [true, true, true, false]
@@ -121,7 +128,7 @@ proptest! {
         let (original_list, reversed_list) = (Value::list(items.clone()), Value::list(items.into_iter().rev()));
         prop_assert!(EXACT_COMPARATOR.matches(&original_list, &original_list));
         prop_assert!(UNORDERED_COMPARATOR.matches(&original_list, &reversed_list));
-        prop_assert_eq!(canonicalize_value(&original_list, true), canonicalize_value(&reversed_list, true));
+        prop_assert_eq!(canonicalize_value(&original_list, ItemOrder::Any), canonicalize_value(&reversed_list, ItemOrder::Any));
     }
 
     #[test]
@@ -129,7 +136,7 @@ proptest! {
         let [expected, actual] = [0, 1].map(|side| points.iter().map(|pair| build_float_list(&pair[side].map(f64::from))).collect::<Vec<_>>());
         let mut comparator = build_tolerant_comparator(1.0);
         let is_pairable = can_pair_exhaustively(&expected, &actual, comparator);
-        comparator.comparison.is_unordered = true;
+        comparator.comparison.order = ItemOrder::Any;
         prop_assert_eq!(comparator.matches(&Value::list(expected), &Value::list(actual)), is_pairable);
     }
 

@@ -1,3 +1,4 @@
+use super::SuppliedFiles;
 use super::choice::{SearchOutcome, SourceChoice, UndecidedReason};
 use super::request::{Request, SymbolKind};
 use super::solution::find_solution;
@@ -5,6 +6,8 @@ use super::submission::Submission;
 use crate::languages;
 use crate::model::File;
 
+static NO_SUPPLIED_FILES: SuppliedFiles =
+    SuppliedFiles { support_files: Vec::new(), default_files: Vec::new(), support_sources: Vec::new() };
 const REQUEST: Request = Request {
     kata_name: "task",
     symbols: &["stack"],
@@ -12,7 +15,7 @@ const REQUEST: Request = Request {
     preferred_file: None,
     chosen_file: None,
     languages: languages::ALL,
-    supplied_files: &Default::default(),
+    supplied_files: &NO_SUPPLIED_FILES,
     kata_names: &[],
 };
 

@@ -52,7 +52,17 @@ fn assert_golden_vectors(fixture: &str) {
             required_parameter_count: 1,
             return_type: ty,
         });
-        let choice = read_teacher_file(&path, &[], &[name], SymbolKind::Function).unwrap();
+        let request = crate::discovery::Request {
+            kata_name: name,
+            symbols: &[name],
+            symbol_kind: SymbolKind::Function,
+            preferred_file: None,
+            chosen_file: None,
+            languages: crate::languages::ALL,
+            kata_names: &[],
+            supplied_files: &Default::default(),
+        };
+        let choice = read_teacher_file(&path, &request).unwrap();
         let source = Source::new(&choice, &target, Default::default());
         let mut solution = Solution::from_source(&context, &source, Limits::default(), &|| {}).unwrap();
         solution.load_source(&[]).unwrap();
