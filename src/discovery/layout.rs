@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::candidate::Candidate;
-use super::choice::{SearchOutcome, SourceChoice, UndecidedReason};
+use super::choice::{NotFoundReason, SearchOutcome, SourceChoice, UndecidedReason};
 use super::request::Request;
 use super::solution::find_solution;
 use super::submission::Submission;
@@ -30,6 +30,14 @@ pub struct PlacedSolution {
     pub files: Vec<File>,
     /// The source files among `files`, by their new paths.
     pub sources: Vec<(String, Arc<SourceFile>)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlacementError {
+    #[error(transparent)]
+    NotFound(#[from] NotFoundReason),
+    #[error(transparent)]
+    Undecided(#[from] UndecidedReason),
 }
 
 impl Submission {
@@ -170,7 +178,7 @@ impl Layout {
         &self,
         submission: &Submission,
         request: &Request,
-    ) -> Result<(SourceChoice, PlacedSolution), SearchOutcome> {
+    ) -> Result<(SourceChoice, PlacedSolution), PlacementError> {
         let find_by_name =
             |path: &str, neighbor_path: &str| submission.find_named_file(path, request.kata_name, neighbor_path);
         let mut searches = self.paths.iter().map(|path| (path, find_by_name(path, "")));
@@ -184,7 +192,8 @@ impl Layout {
         };
         let choice = match find_solution(submission, &request) {
             SearchOutcome::Chosen(choice) => choice,
-            outcome => return Err(outcome),
+            SearchOutcome::NotFound(reason) => return Err(reason.into()),
+            SearchOutcome::Undecided(reason) => return Err(reason.into()),
         };
         let has_main_name = |path: &&str| path.rsplit('/').next() == choice.main.path.rsplit('/').next();
         let main_path = [default_path]
@@ -194,7 +203,7 @@ impl Layout {
             .unwrap_or(default_path);
         let mut solution = submission.place_beside(&choice.main, main_path);
         for path in self.paths.iter().filter(|path| *path != main_path) {
-            let source = find_by_name(path, &choice.main.path).map_err(SearchOutcome::Undecided)?;
+            let source = find_by_name(path, &choice.main.path)?;
             source.into_iter().for_each(|source| solution.insert_source(path, source));
         }
         Ok((choice, solution))

@@ -18,7 +18,7 @@ mod teacher;
 mod tests;
 
 pub use choice::{SearchOutcome, SourceChoice, UndecidedReason};
-pub use layout::{Layout, PlacedSolution};
+pub use layout::{Layout, PlacedSolution, PlacementError};
 pub use missing_symbol::MissingSymbol;
 pub use request::{Request, SymbolKind};
 pub use solution::find_solution;

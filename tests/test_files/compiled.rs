@@ -117,6 +117,8 @@ struct Each : testing::TestWithParam<int> {};
 TEST_P(Each, Twice) { EXPECT_EQ(2 * GetParam(), twice(GetParam())); }
 INSTANTIATE_TEST_SUITE_P(Small, Each, testing::Values(1, 2, 3));
 TEST(Calc, Half) { ASSERT_EQ(half(4), 2); }
+struct Shared : testing::Test { static void SetUpTestSuite() { ASSERT_EQ(twice(4), 8); } };
+TEST_F(Shared, Setup) {}
 TEST(Calc, DISABLED_Later) {}
 TEST(Calc, Skipped) { GTEST_SKIP(); }
 int main(int count, char **arguments) { testing::InitGoogleTest(&count, arguments); return RUN_ALL_TESTS(); }";
@@ -126,12 +128,15 @@ int main(int count, char **arguments) { testing::InitGoogleTest(&count, argument
         ("calc_test.cpp", test_file),
     ];
     let course = create_course("support: calc/calc.h\ncases: [{tests: calc/calc_test.cpp}]", &files);
-    course.write_file("solutions/wrong/calc.cpp", "int add(int, int);\nint twice(int n) { if (n == 1) *(volatile int *)0 = 1; if (n == 2) throw 2; return add(n, n); }\nint main() {}");
+    course.write_file("solutions/wrong/calc.cpp", "int add(int, int);\nint twice(int n) { if (n == 1) *(volatile int *)0 = 1; if (n == 2) throw 2; return add(n, n % 4); }\nint main() {}");
     course.write_file("solutions/wrong/util.cpp", "int add(int a, int b) { return a + b; }");
     let results = course.run_grade(&[]);
     assert_passes(get_kata_result(&results, "right"));
     let result = get_kata_result(&results, "wrong");
-    assert_verdicts(result, &[("Twice[0]", Crash), ("Twice[1]", Exception), ("Twice[2]", Pass), ("Half", Crash)]);
+    assert_verdicts(
+        result,
+        &[("Twice[0]", Crash), ("Twice[1]", Exception), ("Twice[2]", Pass), ("Half", Crash), ("Setup", WrongAnswer)],
+    );
     assert_contains(find_message(result, "Half"), "no file defines `half`");
 }
 

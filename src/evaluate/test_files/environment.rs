@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::test_set::TestSet;
-use crate::discovery::{PlacedSolution, Request, SearchOutcome, SourceChoice, Submission};
+use crate::discovery::{PlacedSolution, PlacementError, Request, SourceChoice, Submission};
 use crate::execute::{ExecutionContext, TestRun, TestRunner};
 use crate::languages::LoadError;
 use crate::languages::testing::TestTask;
@@ -55,7 +55,7 @@ impl TestEnvironment<'_> {
         submission: &Submission,
         kata_names: &[String],
         chosen_file: Option<&str>,
-    ) -> Result<(SourceChoice, PlacedSolution), SearchOutcome> {
+    ) -> Result<(SourceChoice, PlacedSolution), PlacementError> {
         let (layout, mut symbols) = (&self.test_set.layout, self.suite.target.list_names());
         if symbols.is_empty() {
             symbols.extend(layout.main_names.iter().map(String::as_str));
@@ -68,10 +68,7 @@ impl TestEnvironment<'_> {
         let format_error = |reason: String| format!("{}: {reason}", file.declared_path);
         let submission = read_teacher_solution(self.suite, file).map_err(|error| format_error(error.to_string()))?;
         let chosen_file = file.path.file_name().and_then(|name| name.to_str()).filter(|_| file.path.is_file());
-        self.place_solution(&submission, &[], chosen_file).map_err(|outcome| match outcome {
-            SearchOutcome::Undecided(reason) => format_error(reason.to_string()),
-            _ => format_error("no file has the name of one of the reference's".to_owned()),
-        })
+        self.place_solution(&submission, &[], chosen_file).map_err(|error| format_error(error.to_string()))
     }
 
     /// The reference's files, with those of `mistake` in their place.

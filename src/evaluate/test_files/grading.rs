@@ -7,7 +7,7 @@ use super::environment::{RunRequest, TestEnvironment};
 use super::judge::{Judgement, judge_load_error, judge_test};
 use super::student_tests::StudentTests;
 use super::test_set::{TestGroup, TestSet};
-use crate::discovery::{PlacedSolution, SearchOutcome, SourceChoice, Submission, UndecidedReason};
+use crate::discovery::{PlacedSolution, PlacementError, SourceChoice, Submission, UndecidedReason};
 use crate::evaluate::evaluation::{CaseEvaluation, Fingerprint, SuiteEvaluation, UngradedReason};
 use crate::evaluate::event::{CaseEvent, CaseFailure};
 use crate::evaluate::fingerprint::FingerprintHasher;
@@ -66,17 +66,15 @@ impl<'a> TestGrader<'a> {
                     self.choice = Some(choice);
                     Ok(solution)
                 }
-                (Err(SearchOutcome::Undecided(reason)), _) => {
+                (Err(PlacementError::Undecided(reason)), _) => {
                     if let UndecidedReason::Ambiguous { paths } = &reason {
                         self.candidates.clone_from(paths);
                     }
                     Err(Err(UngradedReason::Internal(reason.to_string())))
                 }
                 (Err(_), Some(reason)) => Err(Err(UngradedReason::Internal(reason.clone()))),
-                (Err(outcome), None) => {
+                (Err(reason), None) => {
                     let name = self.environment.test_set.layout.paths[0].rsplit('/').next().unwrap_or_default();
-                    let reason =
-                        if let SearchOutcome::NotFound(reason) = outcome { reason.to_string() } else { String::new() };
                     Err(Ok(CaseEvaluation::from_cause(Verdict::Missing, &format!("{name} is missing: {reason}"))))
                 }
             };

@@ -30,6 +30,8 @@ pub fn judge_test(run: &TestRun, id: &str, sources: TestSources, language: &dyn 
     match (run.find_result(id), &run.load_failure, run.find_setup_failure(id)) {
         (Some(result), ..) => {
             let Some(failure) = &result.failure else { return Ok(CaseEvaluation::PASS) };
+            // GoogleTest skips the tests of a suite whose setup fails.
+            let failure = run.find_setup_failure(id).filter(|_| failure.is_skip()).unwrap_or(failure);
             let mut evaluation = judge_failure(failure, sources, language)?;
             if let (Verdict::Crash, Some(message)) = (evaluation.verdict, &mut evaluation.message) {
                 run.notes.iter().for_each(|note| message.push_indented_line(Style::Prose, note));

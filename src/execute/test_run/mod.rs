@@ -54,6 +54,7 @@ impl TestRunner<'_> {
             Some(executable) => session.run_executable(executable.as_ref())?,
             None => session.run_adapter()?,
         }
+        session.run.results.sort_by_key(|result| result.info.start_index);
         Ok(session.run)
     }
 }
@@ -164,7 +165,8 @@ impl<'a> Session<'a> {
         let (mut start_time, mut extra_time) = (process.get_time(), self.launch.warm_up_time);
         let reason = loop {
             match self.wait_for_test(process, start_time, extra_time)? {
-                ProcessEvent::Test(TestEvent::Start(info)) if running_tests.len() < MAX_TESTS => {
+                ProcessEvent::Test(TestEvent::Start(mut info)) if running_tests.len() < MAX_TESTS => {
+                    info.start_index = self.run.results.len() + running_tests.len();
                     start_time = process.get_time();
                     running_tests.push((info, None));
                 }

@@ -5,7 +5,7 @@ use crate::model::{EnvironmentFault, TerminationReason};
 
 #[derive(Debug, Default)]
 pub struct TestRun {
-    /// In the order in which the tests ran.
+    /// In the order in which the tests started.
     pub results: Vec<TestResult>,
     /// Each failure outside a test, with the start of the ids of the tests that it may have prevented.
     pub setup_failures: Vec<(String, TestFailure)>,

@@ -33,6 +33,9 @@ pub struct TestInfo {
     pub is_hidden: bool,
     /// The first and last line of a hidden test's definition.
     pub lines: Option<(usize, usize)>,
+    /// Set by the grader. Concurrent tests start in a fixed order, and may end in any.
+    #[serde(skip)]
+    pub start_index: usize,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

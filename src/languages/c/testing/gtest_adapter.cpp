@@ -1,4 +1,4 @@
-// The adapter for GoogleTest: a listener. The test file's own `main`, or else the library's, runs the tests.
+// The adapter for GoogleTest: a listener. The test file's own `main`, or else this one, runs the tests.
 #include <gtest/gtest.h>
 
 #include <regex>
@@ -99,3 +99,8 @@ const bool is_registered = [] {
 }();
 
 }  // namespace
+
+__attribute__((weak)) int main(int argument_count, char **arguments) {
+    testing::InitGoogleTest(&argument_count, arguments);
+    return RUN_ALL_TESTS();
+}

@@ -26,8 +26,8 @@ impl TestAdapter for NativeTests {
             files.into_iter().any(|bytes| memchr::memmem::find(bytes, header.as_bytes()).is_some())
         };
         for (header, framework, options) in [
-            ("gmock/gmock.h", &GOOGLE_MOCK, &["-lgmock_main", "-lgmock", "-lgtest"][..]),
-            ("gtest/gtest.h", &GOOGLE_TEST, &["-lgtest_main", "-lgtest"]),
+            ("gmock/gmock.h", &GOOGLE_MOCK, &["-lgmock", "-lgtest"][..]),
+            ("gtest/gtest.h", &GOOGLE_TEST, &["-lgtest"]),
         ] {
             if self.0 == "c++" && libraries.is_empty() && includes_header(header) {
                 has_header(tools, header).then_some(()).ok_or_else(|| framework.to_error())?;
