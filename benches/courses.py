@@ -37,6 +37,8 @@ FUNCTION_TEMPLATES = {
 PROGRAM_TEMPLATES = {
     "py": "# %(id)d\ninput(%(prompt)r)\nitems = [int(word) for word in input().split()]\n"
     "print(sum(items) + %(error)d, max(items))\n",
+    "js": '// %(id)d\nconst [, ...items] = require("fs").readFileSync(0, "utf8").trim().split(/\\s+/).map(Number);\n'
+    "console.log(items.reduce((total, item) => total + item, %(error)d), Math.max(...items));\n",
     "java": """import java.util.*;
 
 public class Main { // %(id)d
@@ -79,6 +81,21 @@ int main(void) { // %(id)d
 """,
 }
 
+JAVA_CLASS_TEMPLATE = """public class %(name)s { // %(id)d
+    private int total = %(error)d;
+
+    public int add(int amount) {
+        return total += amount;
+    }
+}
+"""
+JUNIT_TEST_TEMPLATE = """    @org.junit.Test public void test%(name)s_%(n)d() {
+        %(name)s c = new %(name)s();
+        c.add(%(n)d);
+        org.junit.Assert.assertEquals(%(n)d + 3, c.add(3));
+    }
+"""
+
 COUNTER_TEMPLATE = """class Counter:  # %(id)d
     def __init__(self):
         self.total = 0
@@ -94,11 +111,11 @@ def add(total, amount):
 
 
 def write_function_course(
-    course: Path, student_count: int, extension: str, has_one_file: bool, seed: int
+    course: Path, student_count: int, extension: str, has_one_file: bool, seed: int, function_count: int = FUNCTION_COUNT
 ) -> list[Path]:
     """Writes a kata for each function, and returns the students' directories. `cases.json` is for the baselines."""
     rng, templates, cases_by_kata = random.Random(seed), FUNCTION_TEMPLATES[extension], {}
-    for number in range(FUNCTION_COUNT):
+    for number in range(function_count):
         scope: dict[str, object] = {}
         exec(FUNCTION_TEMPLATES["py"][number % 4] % {"n": number, "k": number + 2, "error": 0}, scope)
         function = scope[f"task_{number}"]
@@ -111,7 +128,7 @@ def write_function_course(
     directories = [course / "solutions" / f"s{number:05}" for number in range(student_count)]
     for directory in directories:
         files: dict[str, str] = {}
-        for number in range(FUNCTION_COUNT):
+        for number in range(function_count):
             text = templates[number % 4] % {"n": number, "k": number + 2, "error": rng.random() < INCORRECT_FRACTION}
             text += f"exports.task_{number} = task_{number};\n" if extension == "js" else ""
             name = "labs" if has_one_file else f"task_{number}"
@@ -138,6 +155,22 @@ def write_program_course(
     for number, file in enumerate(files):
         write_file(file, PROGRAM_TEMPLATES[extension] % {"id": number, "error": number % 10 == 9, "prompt": prompt})
     return files
+
+
+def write_java_class_course(course: Path, student_count: int, class_count: int) -> list[Path]:
+    """Each class is a kata and a file. `CourseTest.java` has the same scenarios for JUnit."""
+    names, amounts, tests = [f"Counter{number}" for number in range(class_count)], range(1, 11), ""
+    for name in names:
+        cases = [{"steps": [f"c = {name}()", f"c.add({n})", {"run": "c.add(3)", "expected": n + 3}]} for n in amounts]
+        write_file(course / "cases" / f"{name}.yaml", json.dumps({"class": name, "cases": cases}))
+        tests += "".join(JUNIT_TEST_TEMPLATE % {"name": name, "n": amount} for amount in amounts)
+    write_file(course / "CourseTest.java", f"public class CourseTest {{\n{tests}}}\n")
+    directories = [course / "solutions" / f"s{number:05}" for number in range(student_count)]
+    for number, directory in enumerate(directories):
+        for index, name in enumerate(names):
+            is_wrong = (number + 2 * index) % 10 == 9
+            write_file(directory / f"{name}.java", JAVA_CLASS_TEMPLATE % {"name": name, "id": number, "error": is_wrong})
+    return directories
 
 
 def write_counter_course(course: Path, student_count: int, scenario_count: int, has_steps: bool) -> None:

@@ -42,6 +42,44 @@ def measure_python_course(benchmark: Benchmark) -> TableRows:
         )
 
 
+def measure_python_imports(benchmark: Benchmark) -> TableRows:
+    course = benchmark.create_directory()
+    student_directories = courses.write_function_course(course, 100, "py", True, benchmark.seed, 20)
+    for file in (directory / "labs.py" for directory in student_directories):
+        file.write_text(f"import csv\nimport os\nimport random\nimport sys\n{file.read_text()}")
+    command: Command = [benchmark.python, BASELINE_DIRECTORY / "with_unittest.py", course / "cases.json"]
+    baseline = benchmark.time_baseline(student_directories, lambda _: [command])
+    workload = "100 Python students, 20 functions in a file that imports `os`, `sys`, `random` and `csv`"
+    yield benchmark.compare_timings(workload, benchmark.time_grading(course), "`unittest`", baseline)
+
+
+def measure_java_classes(benchmark: Benchmark) -> TableRows:
+    course = benchmark.create_directory()
+    student_directories = courses.write_java_class_course(course, 30, 5)
+    options: Command = ["-cp", "/usr/share/java/junit4.jar:."]
+    sources: Command = [course / "CourseTest.java", BASELINE_DIRECTORY / "WithJUnit.java"]
+    commands: list[Command] = [["javac", *options, "-d", ".", *sources], ["java", *options, "WithJUnit"]]
+    baseline = benchmark.time_baseline(student_directories, lambda _: commands)
+    workload = "30 Java students, 5 classes in 5 files"
+    yield benchmark.compare_timings(workload, benchmark.time_grading(course), "`javac` and JUnit", baseline)
+
+
+def measure_script_programs(benchmark: Benchmark) -> TableRows:
+    workloads: list[tuple[str, str, str | Path, str]] = [
+        ("30 Node programs", "js", "node", ""),
+        ("30 Python programs that prompt", "py", benchmark.python, "How many? "),
+    ]
+    for workload, extension, interpreter, prompt in workloads:
+        course = benchmark.create_directory()
+        files = courses.write_program_course(course, 30, 10, extension, prompt)
+        command: Command = ["env", f"PROMPT={prompt}", "sh", BASELINE_DIRECTORY / "run_inputs.sh", course / "io"]
+        command = [*command, interpreter, f"Main.{extension}"]
+        baseline = benchmark.time_baseline(files, lambda _, command=command: [command])  # type: ignore[misc]
+        yield benchmark.compare_timings(
+            f"{workload}, 10 inputs", benchmark.time_grading(course), "a run for each input", baseline
+        )
+
+
 def measure_javascript_course(benchmark: Benchmark) -> TableRows:
     for has_one_file, layout in ((True, "one file of 40 functions"), (False, "40 files")):
         course = benchmark.create_directory()

@@ -70,6 +70,7 @@ pub fn serialize_strings(texts: &[impl AsRef<str>]) -> Option<Yaml> {
 }
 
 pub fn serialize_rule(rule: &SourceRule) -> Mapping {
+    let serialize_modules = |names: &Vec<String>| serialize_strings(names).unwrap_or(Yaml::Value(Value::list([])));
     let serialize_rule_set = |set: &RuleSet| {
         let constructs: Vec<_> = set.constructs.iter().map(|construct| construct.get_name()).collect();
         Mapping::default()
@@ -79,7 +80,16 @@ pub fn serialize_rule(rule: &SourceRule) -> Mapping {
     };
     Mapping::default()
         .with_mapping("forbid", serialize_rule_set(&rule.forbid))
-        .with_mapping("require", serialize_rule_set(&rule.require))
+        .with_mapping(
+            "require",
+            serialize_rule_set(&rule.require)
+                .with_optional("extends", serialize_strings(&rule.required_bases))
+                .with_optional("package", rule.required_package.as_deref().map(|name| Yaml::Value(name.into()))),
+        )
+        .with_mapping(
+            "allow",
+            Mapping::default().with_optional("imports", rule.allowed_imports.as_ref().map(serialize_modules)),
+        )
 }
 
 fn format_code(step: &Step) -> Option<String> {

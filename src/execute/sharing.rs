@@ -16,6 +16,8 @@ pub(super) const SHARED_PROCESS_TIMEOUT: Duration = Duration::from_millis(100);
 pub(super) struct Sharing<'a> {
     /// Whether the solution runs in a process that other suites share, and so must not start one of its own.
     pub is_shared: bool,
+    /// Whether its worker has reported that the code under test can reach a library.
+    pub has_used_library: bool,
     /// The index of its setup request in the live process.
     pub setup_index: usize,
     /// A repeated program's process for the other kind of standard input.
@@ -57,13 +59,9 @@ impl<'a> Solution<'a> {
         self.sharing.is_shared && self.process.is_none()
     }
 
-    /// Whether the live process may hold state that is private to a library, which its worker cannot verify.
+    /// Whether its results may depend on state that is private to a library, which a worker cannot verify.
     pub fn may_have_library_state(&self) -> bool {
-        self.source.get_process_reuse() == Some(ProcessReuse::SameBuild) || self.has_used_library()
-    }
-
-    fn has_used_library(&self) -> bool {
-        self.process.as_ref().is_some_and(|process| process.has_used_library)
+        self.source.get_process_reuse() == Some(ProcessReuse::SameBuild) || self.sharing.has_used_library
     }
 
     fn has_unchanged_files(&self) -> bool {
@@ -82,7 +80,6 @@ impl<'a> Solution<'a> {
         let can_reload = self.source.get_process_reuse().is_some()
             && !self.source.target.is_program()
             && self.load_plan.skipped_statements.is_none()
-            && !self.has_used_library()
             && self.has_unchanged_files();
         if !can_reload
             || self.load_module(ProcessInputs::MERGED_OUTPUT, &mut LoadReport::default(), Duration::MAX).is_err()

@@ -111,7 +111,7 @@ impl<'a> Solution<'a> {
                     continue;
                 }
                 Event::Reply(reply @ (Reply::LibraryUsed | Reply::LibraryLoading)) => {
-                    process.has_used_library |= reply == Reply::LibraryUsed;
+                    self.sharing.has_used_library |= reply == Reply::LibraryUsed;
                     continue;
                 }
                 Event::SandboxDenied(action) => EnvironmentFault::SandboxDenied(self.strip_sandbox_paths(&action)),

@@ -55,7 +55,6 @@ pub struct WorkerProcess<'a> {
     pub(super) setup_count: usize,
     pub(super) peak_memory_mib: u64,
     pub(super) has_exited: bool,
-    pub(super) has_used_library: bool,
     /// While a library loads: the clock's time at its start, and the step's fault from before it.
     pub(super) library_load: Option<(Duration, Option<Box<EnvironmentFault>>)>,
     /// The time that libraries have taken to load.
@@ -109,7 +108,6 @@ impl<'a> WorkerProcess<'a> {
             setup_count: 0,
             peak_memory_mib: 0,
             has_exited: false,
-            has_used_library: false,
             library_load: None,
             library_time: Duration::ZERO,
             memory_limit_mib: config.memory_limit_mib,

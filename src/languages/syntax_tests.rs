@@ -27,8 +27,13 @@ fn count_rule_violations(source: SourceFile, symbols: &[&str]) -> Result<usize, 
     let rule_set =
         RuleSet { calls: vec!["g".to_owned()], imports: vec!["g".to_owned()], constructs: Construct::ALL.to_vec() };
     let sources = [Arc::new(source)];
-    check_rule(&sources, &sources[0], symbols, &SourceRule { forbid: rule_set.clone(), require: rule_set })
-        .map(|violations| violations.len())
+    check_rule(
+        &sources,
+        &sources[0],
+        symbols,
+        &SourceRule { forbid: rule_set.clone(), require: rule_set, ..SourceRule::default() },
+    )
+    .map(|violations| violations.len())
 }
 
 #[test]
@@ -122,7 +127,7 @@ proptest! {
                 prop_assert!(text.split('\n').nth(definition.line - 1).is_some_and(|line| line.contains(definition.name.lines().next().unwrap_or_default())));
             }
             let has_error = source.has_parse_error();
-            prop_assert!(count_rule_violations(source, &[]).map_or(has_error, |count| count <= 16));
+            prop_assert!(count_rule_violations(source, &[]).map_or(has_error, |count| count <= 18));
         }
     }
 }

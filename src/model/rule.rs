@@ -2,11 +2,23 @@
 
 use crate::text::normalize_name;
 
-/// The `forbid` and `require` keys of a case.
+/// The `forbid`, `require` and `allow` keys of a case.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct SourceRule {
     pub forbid: RuleSet,
     pub require: RuleSet,
+    /// The classes, interfaces and traits that the class under test must have among its ancestors.
+    pub required_bases: Vec<String>,
+    pub required_package: Option<String>,
+    /// If present, the only modules that may be imported, apart from the student's own.
+    pub allowed_imports: Option<Vec<String>>,
+}
+
+impl SourceRule {
+    /// Whether code that does nothing can fail it.
+    pub fn has_requirement(&self) -> bool {
+        !self.require.is_empty() || !self.required_bases.is_empty() || self.required_package.is_some()
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,11 +44,19 @@ pub enum Construct {
     Global,
     Goto,
     PublicField,
+    TopLevelCode,
 }
 
 impl Construct {
-    pub const ALL: [Self; 6] =
-        [Self::Loop, Self::Recursion, Self::Comprehension, Self::Global, Self::Goto, Self::PublicField];
+    pub const ALL: [Self; 7] = [
+        Self::Loop,
+        Self::Recursion,
+        Self::Comprehension,
+        Self::Global,
+        Self::Goto,
+        Self::PublicField,
+        Self::TopLevelCode,
+    ];
 
     /// The spelling in a case file.
     pub fn get_name(self) -> &'static str {
@@ -47,6 +67,7 @@ impl Construct {
             Self::Global => "global",
             Self::Goto => "goto",
             Self::PublicField => "public_field",
+            Self::TopLevelCode => "top_level_code",
         }
     }
 

@@ -29,7 +29,7 @@ pub enum Reply {
     LibraryLoaded {
         is_successful: bool,
     },
-    /// The solution has imported a library for the first time.
+    /// The current setup's target can reach a library.
     LibraryUsed,
     /// The runtime has started, and none of the solution has run yet.
     Hello,

@@ -12,6 +12,10 @@ pub struct Outline {
     pub imports: Vec<Import>,
     /// The names of the namespaces, inline modules and package components that the file declares.
     pub namespaces: HashSet<String>,
+    /// Pairs of a class and a base that the class's own definition does not list.
+    pub extra_bases: Vec<(String, String)>,
+    /// In a language with package declarations; empty for the default package.
+    pub package: Option<String>,
     /// Whether the file has a `main` function, or its language's equivalent.
     pub is_entry_point: bool,
 }

@@ -22,6 +22,8 @@ pub struct Semantics {
     pub builtin_names: &'static str,
     /// The module that qualifies a name that has no import.
     pub prelude: &'static [&'static str],
+    /// The first components of the qualified names that reach a library without an import.
+    pub library_roots: &'static str,
     /// The names that well-known modules provide, which tell whether a wildcard import or an include is used.
     pub module_exports: &'static [(&'static str, &'static str)],
     /// Splits a module's name into components, the same for each of its spellings.

@@ -147,7 +147,12 @@ pub const CASE_KEYS: &[KeySpec] = &[
         "A mapping from path to the file's expected contents: text, a matcher, {path: file} for exact bytes, or null for the reference's.",
     ),
     ("forbid", Shape::Object(RULE_SET_KEYS), "The calls, imports and constructs that the source code must not use."),
-    ("require", Shape::Object(RULE_SET_KEYS), "The calls, imports and constructs that the source code must use."),
+    (
+        "require",
+        Shape::Object(REQUIRE_KEYS),
+        "The calls, imports, constructs, bases and package that the source code must have.",
+    ),
+    ("allow", Shape::Object(ALLOW_KEYS), "The only modules that the source code may import."),
     ("tolerance", Shape::Tolerance, "The numeric tolerance: a maximum absolute error, or {relative: 0.01}."),
     UNORDERED_KEY,
     ("ignore_whitespace", Shape::Boolean, "If true, printed text and files are compared as sequences of words."),
@@ -200,13 +205,23 @@ pub const TEXT_MATCHER_KEYS: &[KeySpec] = &[
 pub const COPIED_FILE_KEYS: &[KeySpec] =
     &[("path", Shape::Text, "The path of the file to copy, relative to the case file.")];
 
+pub const REQUIRE_KEYS: &[KeySpec] = &[
+    RULE_SET_KEYS[0],
+    RULE_SET_KEYS[1],
+    RULE_SET_KEYS[2],
+    ("extends", Shape::TextList, "Classes, interfaces and traits that the class under test must inherit from."),
+    ("package", Shape::Text, "The package that a Java solution must declare."),
+];
+
+pub const ALLOW_KEYS: &[KeySpec] = &[("imports", Shape::TextList, "Names of modules, packages and headers.")];
+
 pub const RULE_SET_KEYS: &[KeySpec] = &[
     ("calls", Shape::TextList, "Names of called functions and methods."),
     ("imports", Shape::TextList, "Names of imported modules, packages and headers."),
     (
         "constructs",
         Shape::TextList,
-        "Language constructs: loop, recursion, comprehension, global, goto or public_field.",
+        "Language constructs: loop, recursion, comprehension, global, goto, public_field or top_level_code.",
     ),
 ];
 

@@ -42,6 +42,7 @@ const KATAS: &[KataRow] = &[
             "{steps: ['result = act([1])', 'len(result) == 5']}",
             "{forbid: {calls: [max]}}",
             "{require: {calls: [sum]}}",
+            "{allow: {imports: [sys]}}",
         ],
     },
     KataRow {

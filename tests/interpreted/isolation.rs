@@ -14,6 +14,7 @@ type Effect = (&'static str, &'static str);
 const PYTHON_EFFECTS: &[Effect] = &[
     ("import calendar; calendar.setfirstweekday(6)", "__import__('calendar').firstweekday() == 6"),
     ("import json; json.JSONEncoder.item_separator = ';'", "';' in __import__('json').JSONEncoder().encode([1, 2])"),
+    ("import random; random.random()", "__import__('random').random() > 0.8"),
     ("import math; math.e = 3", "__import__('math').e == 3"),
     ("import os; os.environ['A'] = 'a'", "'A' in __import__('os').environ"),
     ("import os; os.chdir('..')", "not __import__('os').path.exists('helper.py')"),
@@ -98,10 +99,51 @@ fn a_python_verdict_in_a_course_equals_the_verdict_alone() {
     assert_course_equals_single_katas(PYTHON_EFFECTS, 3, |course, directory, functions| {
         course.write_file(&format!("{directory}/helper.py"), "seen = []");
         for (name, statement, result) in functions {
-            let source = format!("class Item: pass\ndef {name}(n):\n    {statement}\n    return {result}");
+            let source = format!("import os\nclass Item: pass\ndef {name}(n):\n    {statement}\n    return {result}");
             course.write_file(&format!("{directory}/{name}.py"), source);
         }
     });
+}
+
+#[test]
+fn a_failure_that_a_librarys_private_state_causes_is_not_kept() {
+    let course = Course::new();
+    for name in KATA_NAMES {
+        course.write_file(
+            &format!("cases/{name}.yaml"),
+            format!("function: {name}\ncases: [{{args: [], expected: true}}]"),
+        );
+    }
+    let source = "import csv\ndef f(): return csv.field_size_limit(1) > 1\ndef get_limit(): return csv.field_size_limit()\n\
+                  def g(): return get_limit() > 1\ndef h():\n    import csv as module\n    return module.field_size_limit() > 1";
+    crate::assert_all_pass(&course.write_file("solutions/s.py", source).run_grade(&[]));
+}
+
+#[test]
+fn a_python_program_ends_as_in_a_plain_run() {
+    let files = [
+        ("file.py", "file = open(1, 'w', closefd=False)\nfile.write('1')"),
+        ("handler.py", "import atexit\natexit.register(print, 1)"),
+        ("finalizer.py", "class A:\n    def __del__(self): print(1)\na = A()"),
+        ("generator.py", "def g():\n    try: yield\n    finally: print(1)\nitems = g()\nnext(items)"),
+        ("thread.py", "import threading\nthreading.Timer(0.05, print, [1]).start()"),
+        ("plain.py", "print(1, end='')"),
+    ];
+    crate::assert_all_pass(&crate::grade_files("program: true\ncases: [{stdout: 1}]", &files));
+}
+
+#[test_with::executable(node)]
+#[test]
+fn a_node_program_prints_as_in_a_plain_run() {
+    let files = [
+        ("mixed.js", "console.log('a'); process.stdout.write('  b'); console.log('%s', 1)"),
+        ("grouped.js", "console.group('a'); console.info('b1')"),
+        (
+            "patched.js",
+            "const { stdout } = process, write = stdout.write;\nstdout.write = () => write.call(stdout, 'a\\n  b1');\nconsole.log()",
+        ),
+    ];
+    crate::assert_all_pass(&crate::grade_files("program: true\ncases: [{stdout: \"a\\n  b1\"}]", &files));
 }
 
 #[test_with::executable(node)]

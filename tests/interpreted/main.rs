@@ -8,6 +8,7 @@ mod notebooks;
 mod objects;
 mod randomness;
 mod rules;
+mod structure_rules;
 mod typescript;
 
 use common::{Course, assert_passes};

@@ -98,3 +98,16 @@ fn a_lambda_that_is_passed_to_itself_is_recursion() {
         ],
     );
 }
+
+#[test_with::executable(node)]
+#[test]
+fn a_method_that_a_literal_names_is_called() {
+    assert_rule_verdicts(
+        "[{forbid: {calls: [sort]}}]",
+        &[
+            ("python.py", "def f(xs): getattr(xs, 'sort')()", &[RuleViolation]),
+            ("javascript.js", "const f = xs => xs['sort']();", &[RuleViolation]),
+            ("key.js", "const f = options => options['sort'];", &[Pass]),
+        ],
+    );
+}

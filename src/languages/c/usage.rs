@@ -18,6 +18,7 @@ pub static SEMANTICS: Semantics = Semantics {
                     string_view unordered_map unordered_set vector",
     builtin_names: "",
     prelude: &["std"],
+    library_roots: "",
     module_exports: HEADER_EXPORTS,
     split_module_name: normalize_header_name,
 };

@@ -22,6 +22,7 @@ static SEMANTICS: Semantics = Semantics {
     builtin_types: "",
     builtin_names: "",
     prelude: &[],
+    library_roots: "",
     module_exports: &[],
     split_module_name: split_qualified_name,
 };

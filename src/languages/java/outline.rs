@@ -3,7 +3,8 @@
 use crate::source::{Definition, DefinitionKind, Import, ImportBinding, Node, Outline, Rank};
 
 pub fn build_outline(root: Node) -> Outline {
-    let mut outline = Outline::default();
+    let package = root.find_child("package_declaration").map(split_name).unwrap_or_default().join(".");
+    let mut outline = Outline { package: Some(package), ..Outline::default() };
     for node in root.descendants() {
         match node.kind() {
             "package_declaration" => outline.namespaces.extend(split_name(node).into_iter().map(str::to_owned)),

@@ -18,6 +18,7 @@ pub static SEMANTICS: Semantics = Semantics {
                     ArithmeticException IllegalArgumentException IllegalStateException IndexOutOfBoundsException \
                     NullPointerException NumberFormatException RuntimeException UnsupportedOperationException java var",
     prelude: &["java", "lang"],
+    library_roots: "java javax",
     module_exports: &[
         (
             "java.util",

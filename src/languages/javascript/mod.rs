@@ -10,8 +10,9 @@ mod toolchain;
 mod usage;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+pub use self::outline::INTERFACES_PREFIX;
 pub use self::parser::{describe_unsupported_syntax, find_proposed_syntax, visit_program};
 pub use self::usage::PRIVATE_NAMES_PREFIX;
 use super::language::Language;
@@ -97,6 +98,13 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("steps.cjs", include_str!("steps.cjs")),
 ];
 
+/// The worker as one file, since each further file would add a millisecond or two to every start.
+static WORKER_BUNDLE: LazyLock<String> = LazyLock::new(|| {
+    let modules =
+        WORKER_SOURCES.iter().map(|(name, text)| format!("  \"./{name}\": (require, module) => {{\n{text}}},\n"));
+    include_str!("bundle.cjs").replace("/* modules */", &modules.collect::<String>())
+});
+
 impl Language for JavaScript {
     fn get_spec(&self) -> &'static LanguageSpec {
         &SPEC
@@ -107,7 +115,8 @@ impl Language for JavaScript {
     }
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-        let (toolchain, support_directory) = (tools.get_toolchain(), tools.write_support_files(WORKER_SOURCES)?);
+        let (toolchain, support_directory) =
+            (tools.get_toolchain(), tools.write_support_files(&[(WORKER_SOURCES[0].0, &WORKER_BUNDLE)])?);
         let command = Command::new(&toolchain.program)
             .args(["--no-warnings", &format!("--max-old-space-size={}", task.memory_mib)])
             .args([support_directory.join(WORKER_SOURCES[0].0)])

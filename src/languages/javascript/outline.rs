@@ -2,6 +2,9 @@
 
 use crate::source::{Definition, DefinitionKind, Import, ImportBinding, Node, Outline, Rank};
 
+/// Starts a string in a file transformed from TypeScript, which lists each `class:interface` that was erased.
+pub const INTERFACES_PREFIX: &str = "kata interfaces: ";
+
 pub fn build_outline(root: Node) -> Outline {
     let mut outline = Outline::default();
     for node in root.descendants().filter(|node| node.is_named()) {
@@ -14,7 +17,21 @@ pub fn build_outline(root: Node) -> Outline {
                 definitions.extend(node.get_field("name").map(|name| build_definition(name, node, node, Rank::Local)));
             }
             "variable_declarator" => _ = read_variable(node, &mut outline),
-            "assignment_expression" => definitions.extend(read_assignment(node)),
+            "assignment_expression" => {
+                definitions.extend(read_assignment(node));
+                outline.extra_bases.extend(read_prototype_link(node.get_field("left"), node.get_field("right")));
+            }
+            "arguments"
+                if node.parent().and_then(|call| call.get_field_text("function")) == Some("Object.setPrototypeOf") =>
+            {
+                outline
+                    .extra_bases
+                    .extend(read_prototype_link(node.named_children().next(), node.named_children().nth(1)));
+            }
+            "string" if let Some(pairs) = get_string_content(node).strip_prefix(INTERFACES_PREFIX) => {
+                let pairs = pairs.split(' ').filter_map(|pair| pair.split_once(':'));
+                outline.extra_bases.extend(pairs.map(|(class, base)| (class.to_owned(), base.to_owned())));
+            }
             "method_definition" | "field_definition" | "pair" => definitions.extend(read_member(node)),
             "export_specifier" => definitions.extend(
                 node.get_field("alias").map(|alias| into_export(build_definition(alias, node, node, Rank::Indirect))),
@@ -33,6 +50,16 @@ pub fn build_outline(root: Node) -> Outline {
         }
     }
     outline
+}
+
+/// The class and its base in `A.prototype = Object.create(B.prototype)` or `A.prototype = new B()`.
+fn read_prototype_link(target: Option<Node>, value: Option<Node>) -> Option<(String, String)> {
+    let class = target?.text().strip_suffix(".prototype")?;
+    let value = value.filter(|value| value.kind() != "object")?;
+    let base = value
+        .get_field_text("constructor")
+        .or_else(|| value.descendants().find_map(|node| node.text().strip_suffix(".prototype")))?;
+    Some((class.to_owned(), base.to_owned()))
 }
 
 fn get_definition_kind(value: Node) -> DefinitionKind {

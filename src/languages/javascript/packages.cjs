@@ -136,7 +136,7 @@ function installResolver(root) {
       if (path.startsWith(root)) return loadModule();
       return recordLibraryUse(path.startsWith("/") && !loader._cache[path] ? loadLibrary(loadModule) : loadModule());
     } catch (/** @type {any} */ error) {
-      const isPackageMissing = error?.code === "MODULE_NOT_FOUND" && error.message.includes(`'${request}'`) && /^[@\w]/.test(request);
+      const isPackageMissing = error?.code === "MODULE_NOT_FOUND" && error.requireStack?.[0] === parent?.filename && /^[@\w]/.test(request);
       if (!isPackageMissing || !parent?.filename?.startsWith(root)) throw error;
       if (Object.hasOwn(PACKAGE_SUBSTITUTES, request)) return PACKAGE_SUBSTITUTES[request];
       const precedingSource = readFileSync(parent.filename, "utf8").split(request)[0];

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::outline::{find_this_owner, list_bound_names};
+use super::outline::{find_this_owner, list_bound_names, parse_require_expression};
 use crate::model::Construct;
 use crate::source::{
     Access, Binding, Field, Linkage, MemberSyntax, Node, Receiver, Semantics, Usage, split_qualified_name,
@@ -17,6 +17,7 @@ pub static SEMANTICS: Semantics = Semantics {
     builtin_types: "Array String Map Set WeakMap WeakSet RegExp Number",
     builtin_names: "",
     prelude: &["globalThis"],
+    library_roots: "",
     module_exports: &[],
     split_module_name: |name| split_qualified_name(name.trim().trim_start_matches("node:").trim_end_matches(".js")),
 };
@@ -59,6 +60,16 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
             "for_statement" | "for_in_statement" | "while_statement" | "do_statement" => {
                 usage.constructs.push((node, Construct::Loop));
             }
+            // `xs["sort"]()` calls `xs.sort`.
+            "subscript_expression" if node.field_name() == "function" => {
+                let name = node.get_field("index").and_then(|index| index.find_child("string_fragment"));
+                usage.add_reference(
+                    node,
+                    Receiver::Expression(None),
+                    Vec::from_iter(name.map(Node::text)),
+                    Access::Call(None),
+                );
+            }
             "assignment_expression" | "field_definition" => usage.fields.extend(read_field(node)),
             "identifier" | "shorthand_property_identifier" | "member_expression" => {
                 let is_declared_name_or_alias = node.field_name() == "alias"
@@ -73,7 +84,48 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
             _ => {}
         }
     }
+    let statements = root.named_children().filter(|statement| !is_declaration(*statement));
+    usage.constructs.extend(statements.map(|statement| (statement, Construct::TopLevelCode)));
     usage
+}
+
+/// Whether a top-level statement is the main guard, or only defines, imports, exports or sets constants.
+fn is_declaration(statement: Node) -> bool {
+    let is_constant = |name: Option<&str>, value: Node| {
+        let mut nodes = value.descendants_except(|node| {
+            node.kind().contains("function") || matches!(node.kind(), "class" | "method_definition")
+        });
+        name.is_some_and(|name| name.starts_with(char::is_uppercase))
+            || !nodes.any(|node| node.kind() == "call_expression" && parse_require_expression(node).is_none())
+    };
+    let statement = statement.get_field("declaration").unwrap_or(statement);
+    match (statement.kind(), statement.named_children().next()) {
+        ("if_statement", Some(condition)) => {
+            condition.descendants().any(|node| matches!(node.text(), "require.main" | "import.meta" | "typeof module"))
+        }
+        ("lexical_declaration" | "variable_declaration", _) => statement.named_children().all(|variable| {
+            variable.get_field("value").is_none_or(|value| is_constant(variable.get_field_text("name"), value))
+        }),
+        ("expression_statement", Some(expression)) => match expression.get_field("right") {
+            Some(value) if expression.kind() == "assignment_expression" => {
+                is_constant(expression.get_field_text("left"), value)
+            }
+            _ => {
+                expression.kind() == "string"
+                    || is_namespace_call(expression)
+                    || parse_require_expression(expression).is_some()
+            }
+        },
+        (kind, _) => {
+            kind.ends_with("_declaration")
+                || matches!(kind, "import_statement" | "export_statement" | "empty_statement" | "hash_bang_line")
+        }
+    }
+}
+
+/// `(function (N) { … })(N || (N = {}))`, as a TypeScript enum or namespace becomes.
+fn is_namespace_call(expression: Node) -> bool {
+    expression.get_field_text("arguments").is_some_and(|arguments| arguments.ends_with("= {}))"))
 }
 
 fn infer_type(value: Node<'_>) -> Option<&str> {

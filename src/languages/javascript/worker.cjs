@@ -49,6 +49,18 @@ class BufferedOutput {
   }
 }
 
+/** Lets a program's `console` write to the pipe directly until it uses `process.stdout`, which loads thirty modules. */
+function deferStandardOutput() {
+  const descriptor = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(process, "stdout"));
+  const get = () => {
+    Object.defineProperty(process, "stdout", descriptor);
+    return Reflect.set(console, "_stdout", process.stdout) && process.stdout;
+  };
+  Object.defineProperty(process, "stdout", { ...descriptor, get });
+  const write = (/** @type {string} */ text) => writeAllBytes(1, Buffer.from(text));
+  Reflect.set(console, "_stdout", Object.assign(new (require("events"))(), { write }));
+}
+
 /** A file that a step began to write, and did not await, must be complete before the grader reads it. */
 async function waitForFileOperations() {
   await new Promise(process.nextTick);
@@ -113,6 +125,7 @@ class Worker {
     // The grader replaces a process that is no longer like a new one.
     if (state.hasPersistentModules || getActiveResourcesInfo().length > 0 || process.cwd() !== this.workingDirectory || !state.snapshot.isUnchanged()) exit.call(process, 0);
     this.currentTarget = target;
+    state.hasUsedLibrary = false;
     nodeCache.shapes = target.nodeShapes;
     Object.assign(require.cache, target.modules);
     Object.assign(globalThis, target.globals);
@@ -124,6 +137,7 @@ class Worker {
     [limits.maxBytes, limits.maxValues, limits.maxDepth, limits.maxMessageChars] = limitValues;
     if (!this.root) this.prepareProcess(path, mode === "program" ? undefined : outputMode);
     process.argv.splice(1, Infinity, this.root + path, ...programArguments);
+    if (mode === "program" && outputMode === "separate") deferStandardOutput();
     if (mode === "program") return void runProgram(this.root, this.root + path);
     this.targets.push(this.targets.length > 0 ? new Target() : this.currentTarget);
     if (this.targets.length > 1) this.selectTarget(this.targets[this.targets.length - 1]);

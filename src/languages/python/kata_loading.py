@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from types import CodeType, ModuleType
@@ -61,22 +63,44 @@ def run_program(root: str, path: str) -> None:
     notify_grader()
     replaced_modules.append(sys.modules["__main__"])
     module = sys.modules["__main__"] = create_module("__main__", path)
+    # They stay alive, so that no later object has one of their ids.
+    worker_objects, library_count = gc.get_objects(), len(ImportState.library_names)
     try:
         for code in code_objects:
             run_code(code, vars(module))
     except Exception as error:
         send_reply(encode_error(error, root))
         sys.exit(1)
+    if len(ImportState.library_names) == library_count and not has_finalizers(worker_objects):
+        exit_without_finalizing()
+
+
+def has_finalizers(worker_objects: list[object]) -> bool:
+    """Whether the program has left an exit handler, or an object with a finalizer, such as an open file."""
+    worker_ids = set(map(id, worker_objects))
+    types = {type(value) for value in gc.get_objects() if id(value) not in worker_ids}
+    return atexit._ncallbacks() > 0 or any(hasattr(value_type, "__del__") for value_type in types)
+
+
+def exit_without_finalizing() -> None:
+    """Finalization writes to, and so copies, every page of a forked interpreter."""
+    try:
+        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+            stream.flush()  # type: ignore[union-attr]
+    except Exception:
+        return
+    os._exit(0)
 
 
 def load_module(root: str, path: str, skipped_statements: dict[str, str] | None) -> ModuleType:
     """Runs the file as a module or, given the statements to skip, one statement at a time."""
     code_objects = compile_main_file(path)
-    stem = os.path.splitext(os.path.basename(path))[0]
+    parent_directory, _, file_name = path.rpartition("/")
+    stem = file_name.rpartition(".")[0]
     is_name_reserved = stem in getattr(sys, "stdlib_module_names", ()) or stem in sys.modules
     module = create_module(f"{PACKAGE}.{stem}" if is_name_reserved else stem, path)
     # A package for each enclosing directory lets `from .helper import x` and `from ..helper import x` work too.
-    for depth, directory in enumerate(reversed(list_ancestor_directories(os.path.dirname(path), root))):
+    for depth, directory in enumerate(reversed(list_ancestor_directories(parent_directory, root))):
         module.__package__ = PACKAGE + "._" * depth
         sys.modules[module.__package__] = ModuleType(module.__package__)
         sys.modules[module.__package__].__path__ = [directory]
@@ -101,8 +125,9 @@ def add_definitions(module: ModuleType, root: str, path: str, skipped_statements
 
 def is_solution_definition(module: ModuleType, name: str) -> bool:
     """Whether the solution defines `name`, as opposed to importing it from a library with `import *`."""
-    if any(name in code.co_names for code in compiled_files.get(module.__file__ or "", ())):
-        return True
+    for code in compiled_files.get(module.__file__ or "", ()):
+        if name in code.co_names:
+            return True
     defining_module = sys.modules.get(getattr(vars(module)[name], "__module__", None) or "builtins")
     return (
         defining_module is None

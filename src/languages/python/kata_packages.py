@@ -8,7 +8,7 @@ import os
 import sys
 
 from kata_imports import import_worker_module
-from kata_seeding import register_generator
+from kata_seeding import Seeding, register_generator, seed_generators
 from kata_sharing import Snapshot
 from kata_wire import send_event, send_query
 
@@ -24,7 +24,9 @@ class ImportState:
     reported_packages: set[str] = set()
     # The keys of `sys.modules` that are not the student's.
     library_names: set[str] = set()
-    is_loading_library = has_used_library = is_shared = False
+    is_loading_library = is_shared = False
+    # Both are about the current setup.
+    has_imported_library = has_reported_library = False
     snapshot: Snapshot
 
 
@@ -57,12 +59,19 @@ def adapt_library(name: str) -> None:
         scope["set_trace"] = sys.breakpointhook
 
 
-def record_library_use(module: Any) -> None:
-    if not ImportState.has_used_library:
-        ImportState.has_used_library = True
+def report_library_use() -> None:
+    if not ImportState.has_reported_library:
+        ImportState.has_reported_library = True
         send_event("library_used")
-    if ImportState.is_shared:
-        ImportState.snapshot.add_module(module)
+
+
+def record_library_import(module: Any) -> None:
+    ImportState.has_imported_library = True
+    if Seeding.is_deferred:
+        seed_generators()
+    ImportState.snapshot.add_library(module)
+    if not ImportState.is_loading:
+        report_library_use()
 
 
 def is_solution_spec(spec: Any) -> bool:
@@ -117,8 +126,8 @@ def install_import_hook() -> None:
         if not level and name in ImportState.library_names:
             # The fork server may have loaded it.
             adapt_library(name)
-            if sys._getframe(1).f_code.co_filename.startswith(ImportState.root):
-                record_library_use(module)
+            if ImportState.is_shared and sys._getframe(1).f_code.co_filename.startswith(ImportState.root):
+                record_library_import(module)
         return module
 
     vars(builtins)["__import__"] = import_or_stub

@@ -14,7 +14,13 @@ seed_functions: dict[str, Callable[[int], object]] = {}
 issued_seeds: list[int] = []
 
 
+class Seeding:
+    # Whether this case has yet to be seeded, because its function can reach a generator only by importing it.
+    is_deferred = False
+
+
 def seed_generators() -> None:
+    Seeding.is_deferred = False
     issued_seeds.clear()
     for seed in seed_functions.values():
         seed(0)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import _contextvars
+import _signal  # type: ignore[import-not-found]
 import _thread
 import builtins
 import os
 import sys
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +23,15 @@ class Snapshot:
     def __init__(self) -> None:
         self.containers: list[Any] = []
         self.copies: list[Any] = []
+        self.settings: tuple[object, ...] | None = None
         # The worker and the import system change these.
         self.visited_ids = {id(sys.modules), id(sys.argv), id(sys.path_importer_cache)}
+
+    def add_library(self, module: ModuleType) -> None:
+        """Only a library can change the settings, so they are first read now."""
+        self.settings = self.settings or read_settings()
+        if id(module) not in self.visited_ids:
+            self.add_module(module)
 
     def add_module(self, module: ModuleType) -> None:
         """Follows public names and submodules. The private names of a module or a class are mostly caches."""
@@ -53,7 +61,11 @@ class Snapshot:
 
     def is_unchanged(self) -> bool:
         try:
-            return self.containers == self.copies or self.accept_new_submodules()
+            return (
+                not (sys.stdin.closed or sys.stdout.closed or sys.stderr.closed)
+                and (self.settings is None or self.settings == read_settings())
+                and (self.containers == self.copies or self.accept_new_submodules())
+            )
         except Exception:
             return False
 
@@ -76,8 +88,25 @@ def read_settings() -> tuple[object, ...]:
         len(_contextvars.copy_context()),
         getattr(sys, "get_int_max_str_digits", int)(),
         sys.gettrace(),
-        [(stream, stream.closed) for stream in (sys.stdin, sys.stdout, sys.stderr)],
+        _signal.getitimer(_signal.ITIMER_REAL),
     )
+
+
+def uses_only_own_functions(function: object, scope: dict[str, Any]) -> bool:
+    """Whether every global that `function` names, directly or not, is a built-in or a plain function of `scope`."""
+    values: list[Any] = [function]
+    visited_names: set[str] = set()
+    for value in values:
+        if type(value) is FunctionType and value.__globals__ is scope:
+            if value.__defaults__ or value.__kwdefaults__ or value.__closure__ or vars(value):
+                return False
+            value = value.__code__
+        if type(value) is not CodeType:
+            return False
+        values += [constant for constant in value.co_consts if type(constant) is CodeType]
+        values += [scope[name] for name in value.co_names if name in scope and name not in visited_names]
+        visited_names.update(value.co_names)
+    return True
 
 
 def leave_process(*_arguments: object) -> NoReturn:
@@ -107,16 +136,12 @@ class SetupStates:
     """The student's modules and the recursion limit of each setup. Only those of the current one are installed."""
 
     def __init__(self, library_names: set[str]) -> None:
-        self.library_names, self.settings = library_names, read_settings()
+        self.library_names = library_names
         self.current_index, self.recursion_limit = 0, sys.getrecursionlimit()
         self.saved_states: dict[int, tuple[int, dict[str, ModuleType]]] = {}
 
     def select_setup(self, index: int, snapshot: Snapshot) -> None:
-        try:
-            is_unchanged = read_settings() == self.settings and snapshot.is_unchanged()
-        except Exception:
-            is_unchanged = False
-        if not is_unchanged:
+        if not snapshot.is_unchanged():
             leave_process()
         modules = {name: sys.modules.pop(name) for name in sys.modules.keys() - self.library_names}
         self.saved_states[self.current_index] = sys.getrecursionlimit(), modules

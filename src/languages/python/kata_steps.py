@@ -34,6 +34,8 @@ class Target:
 
     def __init__(self, module: ModuleType, root: str, names: list[str], function: Callable[..., object]) -> None:
         self.module, self.root, self.names, self.function = module, root, names, function
+        # Whether `function` is known to reach no library without importing it.
+        self.is_self_contained = False
         self.variables = Variables()
         self.variables.target = self
         # The grader's answers: by operation, name and class; and by usage, or by class and fields.

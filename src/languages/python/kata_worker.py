@@ -17,7 +17,7 @@ from kata_errors import encode_error
 from kata_imports import import_worker_module
 from kata_members import find_function, find_global, list_function_names
 from kata_packages import ImportState
-from kata_seeding import seed_functions, seed_generators
+from kata_seeding import Seeding, seed_functions, seed_generators
 from kata_steps import Target
 from kata_wire import (
     REPLY_DESCRIPTOR,
@@ -73,7 +73,7 @@ class Worker:
             kind, payload, indices = read_request()
             if kind == SELECT:
                 target_index = payload[0][0]
-                self.setup_states.select_setup(target_index, ImportState.snapshot)
+                self.select_setup(target_index)
                 continue
             if kind != SETUP:
                 self.run_calls(self.targets[target_index], kind == CALLS, payload, indices)
@@ -108,7 +108,7 @@ class Worker:
             kata_loading.run_program(self.root, self.root + path)
             return False
         if self.targets:
-            self.setup_states.select_setup(len(self.targets), ImportState.snapshot)
+            self.select_setup(len(self.targets))
         else:
             self.setup_states = kata_sharing.SetupStates(ImportState.library_names)
         if mode == "shared_module" and not ImportState.is_shared:
@@ -118,12 +118,21 @@ class Worker:
         module = kata_loading.load_module(self.root, self.root + path, skipped_statements)
         for other_path in other_paths:
             kata_loading.add_definitions(module, self.root, self.root + other_path, skipped_statements)
-        self.targets.append(Target(module, self.root, names, find_target(module, names, is_function)))
+        function = find_target(module, names, is_function)
+        self.targets.append(target := Target(module, self.root, names, function))
+        if ImportState.has_imported_library:
+            target.is_self_contained = kata_sharing.uses_only_own_functions(function, vars(module))
+            if not target.is_self_contained:
+                kata_packages.report_library_use()
         flush_stream(self.stdout)
         ImportState.is_loading = self.debug_output.has_output = False
         ImportState.reported_packages.clear()
         send_event("ready")
         return True
+
+    def select_setup(self, index: int) -> None:
+        self.setup_states.select_setup(index, ImportState.snapshot)
+        ImportState.has_imported_library = ImportState.has_reported_library = False
 
     def prepare_sharing(self) -> None:
         ImportState.is_shared = True
@@ -154,7 +163,9 @@ class Worker:
         function: Callable[..., Any] = target.function if is_call else target.run_step
         for index in indices:
             if seed_functions and self.seeds_each_case and (is_call or calls[index][0][0] == "reset"):
-                seed_generators()
+                Seeding.is_deferred = target.is_self_contained
+                if not target.is_self_contained:
+                    seed_generators()
             try:
                 result = function(*calls[index])
                 try:

@@ -45,10 +45,16 @@ fn read_definition(node: Node) -> Option<Definition> {
     let bases = node.get_field("superclasses").into_iter().flat_map(Node::named_children);
     let definition = Definition {
         is_throwing_stub: !is_class && node.get_field("body").is_some_and(is_throw_only),
-        bases: bases.map(|base| base.get_field("attribute").unwrap_or(base).text().to_owned()).collect(),
+        bases: bases.filter(|base| base.kind() != "keyword_argument").map(get_base_name).collect(),
         ..Definition::new(node.get_field("name")?, statement, kind, get_rank(statement))
     };
     Some(definition.with_owner(get_owner_name(node)))
+}
+
+/// `Shape` in `shapes.Shape[T]`.
+fn get_base_name(base: Node) -> String {
+    let class = base.get_field("value").unwrap_or(base);
+    class.get_field("attribute").unwrap_or(class).text().to_owned()
 }
 
 fn read_assignment(node: Node) -> Vec<Definition> {

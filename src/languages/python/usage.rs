@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::outline::{get_imported_module, list_bound_names};
+use super::outline::{get_imported_module, is_docstring, list_bound_names};
 use crate::model::Construct;
 use crate::source::{
     Access, Binding, Field, Linkage, MemberSyntax, Node, Receiver, Semantics, Usage, split_qualified_name,
@@ -23,6 +23,7 @@ pub static SEMANTICS: Semantics = Semantics {
                     FileNotFoundError IndexError KeyError NotImplementedError OSError OverflowError RuntimeError \
                     StopIteration TypeError ValueError ZeroDivisionError",
     prelude: &["builtins"],
+    library_roots: "",
     module_exports: &[
         ("bisect", "bisect bisect_left bisect_right insort insort_left insort_right"),
         ("collections", "ChainMap Counter OrderedDict UserDict UserList UserString defaultdict deque namedtuple"),
@@ -72,7 +73,10 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
                     type_name: None,
                 }));
             }
-            "call" => usage.add_self_application(node),
+            "call" => {
+                usage.add_self_application(node);
+                add_getattr_reference(node, &mut usage);
+            }
             "assignment" => read_fields(node, &mut usage),
             "type" => annotation_end_index = annotation_end_index.max(node.index_range().end),
             "identifier" | "attribute" => {
@@ -84,7 +88,50 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
             _ => {}
         }
     }
+    let statements = root.named_children().filter(|statement| !is_declaration(*statement, 0));
+    usage.constructs.extend(statements.map(|statement| (statement, Construct::TopLevelCode)));
     usage
+}
+
+/// Whether a top-level statement is the main guard, or only defines, imports or sets constants.
+fn is_declaration(statement: Node, depth: usize) -> bool {
+    const MAX_DEPTH: usize = 8;
+    match statement.kind() {
+        "if_statement" if statement.get_field("condition").is_some_and(|condition| condition.has_token("__name__")) => {
+            true
+        }
+        "if_statement" | "try_statement" if depth < MAX_DEPTH => {
+            let parts = statement.children().flat_map(|child| child.find_child("block").or(Some(child)));
+            let mut statements = parts.filter(|part| part.kind() == "block").flat_map(Node::named_children);
+            !statement
+                .get_field("condition")
+                .is_some_and(|condition| list_callees(condition).any(|name| name == "input"))
+                && statements.all(|statement| is_declaration(statement, depth + 1))
+        }
+        "expression_statement" => {
+            is_docstring(statement) || statement.find_child("assignment").is_some_and(is_constant)
+        }
+        kind => {
+            kind.ends_with("_definition")
+                || kind.contains("import")
+                || matches!(kind, "pass_statement" | "type_alias_statement")
+        }
+    }
+}
+
+/// A computed value is a constant only under a capitalised name, and never if it is read from the user.
+fn is_constant(assignment: Node) -> bool {
+    let is_capitalised = |name: Node| name.text().trim_start_matches('_').starts_with(char::is_uppercase);
+    assignment.get_field("left").is_some_and(|target| {
+        let mut names = list_bound_names(target).peekable();
+        let (has_names, is_constant_name) = (names.peek().is_some(), names.all(is_capitalised));
+        has_names && list_callees(assignment).all(|callee| is_constant_name && callee != "input")
+    })
+}
+
+/// The functions that evaluating `node` calls.
+fn list_callees(node: Node<'_>) -> impl Iterator<Item = &str> {
+    node.descendants_except(|node| node.kind() == "lambda").filter_map(|call| call.get_field_text("function"))
 }
 
 /// The names that `node` binds, the assignment that they follow, and their type.
@@ -171,6 +218,19 @@ fn add_reference<'a>(node: Node<'a>, is_annotation: bool, usage: &mut Usage<'a>)
         access => access,
     };
     usage.add_reference(node, receiver, path, access);
+}
+
+/// `getattr(xs, "sort")` reads `xs.sort`.
+fn add_getattr_reference<'a>(call: Node<'a>, usage: &mut Usage<'a>) -> Option<()> {
+    call.get_field_text("function").filter(|name| *name == "getattr")?;
+    let mut arguments = call.get_field("arguments")?.named_children();
+    let (object, name) = (arguments.next()?, arguments.next()?.find_child("string_content")?.text());
+    let (receiver, path) = match object.kind() {
+        "identifier" => (Receiver::None, vec![object.text(), name]),
+        _ => (Receiver::Expression(infer_type(object)), vec![name]),
+    };
+    usage.add_reference(call, receiver, path, get_access(call));
+    Some(())
 }
 
 fn get_access(node: Node) -> Access {

@@ -32,17 +32,31 @@ pub fn build_outline(root: Node) -> Outline {
                     traits_by_type.entry(get_type_name(ty)).or_default().push(get_type_name(name).to_owned());
                 }
             }
+            "attribute_item" => outline.extra_bases.extend(read_derives(node).into_iter().flatten()),
             _ => outline.definitions.extend(read_definition(node)),
         }
     }
     for class in outline.definitions.iter_mut().filter(|definition| definition.kind == DefinitionKind::Class) {
         class.bases = traits_by_type.remove(class.name.as_str()).unwrap_or_default();
     }
+    // These types are defined in another file.
+    for (name, traits) in traits_by_type {
+        outline.extra_bases.extend(traits.into_iter().map(|base| (name.to_owned(), base)));
+    }
     outline.is_entry_point = root
         .tokens()
         .zip(root.tokens().skip(1))
         .any(|(token, next_token)| token.text() == "fn" && next_token.text() == "main");
     outline
+}
+
+/// The type that a `derive` attribute precedes, with each of its traits.
+fn read_derives(attribute: Node<'_>) -> Option<impl Iterator<Item = (String, String)>> {
+    let mut names = attribute.tokens().filter(|token| token.kind() == "identifier").map(Node::text);
+    names.next().filter(|name| *name == "derive")?;
+    let mut siblings = std::iter::successors(Some(attribute), |node| node.next_sibling());
+    let type_name = siblings.find(|node| node.kind() != "attribute_item")?.get_field_text("name")?;
+    Some(names.map(move |name| (type_name.to_owned(), name.to_owned())))
 }
 
 /// Whether `node` is compiled only for tests.

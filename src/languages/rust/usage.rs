@@ -18,6 +18,7 @@ pub static SEMANTICS: Semantics = Semantics {
                     PartialOrd Result Some String Vec assert assert_eq core drop format matches panic print println std \
                     todo unreachable vec write writeln",
     prelude: &["std"],
+    library_roots: "std core alloc",
     module_exports: &[
         ("std.cmp", "Ordering Reverse max max_by max_by_key min min_by min_by_key"),
         ("std.collections", "BTreeMap BTreeSet BinaryHeap HashMap HashSet LinkedList VecDeque btree_map hash_map"),

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{Declaration, ExportSpecifier, Program, Statement};
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Declaration, ExportSpecifier, Program, Statement, TSAccessibility};
 use oxc_codegen::{Codegen, CodegenOptions};
-use oxc_semantic::SemanticBuilder;
-use oxc_span::SourceType;
+use oxc_semantic::{Semantic, SemanticBuilder};
+use oxc_span::{GetSpan, SourceType, Span};
 use oxc_transformer::{TransformOptions, Transformer};
 
 use super::unsupported::reject_unsupported_syntax;
-use crate::languages::javascript::{PRIVATE_NAMES_PREFIX, visit_program};
-use crate::languages::pattern::Pattern;
+use crate::languages::javascript::{INTERFACES_PREFIX, PRIVATE_NAMES_PREFIX, visit_program};
 use crate::model::File;
 use crate::source::{ExtractionError, LineMap, OriginalLine, PlainSource};
 use crate::text::decode_text;
@@ -20,7 +20,7 @@ use crate::text::decode_text;
 pub fn convert_to_javascript(file: &File) -> PlainSource {
     let typescript_text = decode_text(&file.bytes).into_owned();
     let (text, line_map, error) = match visit_program(&typescript_text, SourceType::ts(), transform_program) {
-        Ok((text, line_map)) => (text + &render_private_names_statement(&typescript_text), line_map, None),
+        Ok((text, line_map)) => (text, line_map, None),
         Err(error) => (typescript_text.clone(), LineMap::default(), Some(error)),
     };
     PlainSource { path: file.path.clone(), text, line_map, original_text: Some(typescript_text), error }
@@ -35,6 +35,7 @@ fn transform_program<'a>(
     let exported_names = list_exported_names(program);
     let semantic = SemanticBuilder::new().with_enum_eval(true).with_build_nodes(true).build(program).semantic;
     reject_unsupported_syntax(&semantic)?;
+    let annotations = render_annotations(&semantic);
     let scoping = semantic.into_scoping();
     // These two are `useDefineForClassFields: false`, which is the default of `tsc`.
     let mut options = TransformOptions::default();
@@ -53,7 +54,7 @@ fn transform_program<'a>(
         original_lines.resize(line_count, OriginalLine { cell: None, line: token.get_src_line() as usize + 1 });
     }
     let type_exports = render_type_exports(exported_names.difference(&list_exported_names(program)));
-    Ok((codegen_result.code + &type_exports, LineMap(original_lines)))
+    Ok((codegen_result.code + &type_exports + &annotations, LineMap(original_lines)))
 }
 
 /// `tsc` inlines the members of a `declare const enum`, so they exist at run time.
@@ -94,14 +95,35 @@ fn render_type_exports<'a>(type_names: impl Iterator<Item = &'a String>) -> Stri
     if specifiers.is_empty() { specifiers } else { format!("let kataType;\nexport {{ {specifiers}}};\n") }
 }
 
-/// A final statement that lists the private fields for source rules, since the transform erases modifiers.
-fn render_private_names_statement(source: &str) -> String {
-    static PRIVATE_FIELD_PATTERN: Pattern =
-        Pattern::new(r"\b(?:private|protected)\s+(?:static\s+)?(?:readonly\s+)?(\w+)");
-    let names = PRIVATE_FIELD_PATTERN
-        .get_regex()
-        .captures_iter(source.as_bytes())
-        .map(|captures| format!("{} ", String::from_utf8_lossy(&captures[1])));
-    let names: String = names.collect();
-    if names.is_empty() { names } else { format!("\n;\"{PRIVATE_NAMES_PREFIX} {names}\";\n") }
+/// Final statements that list, for source rules, the interfaces and the private fields that the transform erases.
+fn render_annotations(semantic: &Semantic) -> String {
+    let get_name = |span: Span| {
+        let qualified_name =
+            span.source_text(semantic.source_text()).split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c)).next();
+        qualified_name.and_then(|name| name.rsplit('.').next()).unwrap_or_default()
+    };
+    let is_private =
+        |accessibility| matches!(accessibility, Some(TSAccessibility::Private | TSAccessibility::Protected));
+    let (mut interfaces, mut private_names) = (String::new(), String::new());
+    for node in semantic.nodes().iter() {
+        match node.kind() {
+            AstKind::Class(class) if let Some(id) = &class.id => {
+                interfaces.extend(class.implements.iter().map(|base| format!("{}:{} ", id.name, get_name(base.span))));
+            }
+            AstKind::TSInterfaceDeclaration(interface) => {
+                interfaces.extend(
+                    interface.extends.iter().map(|base| format!("{}:{} ", interface.id.name, get_name(base.span))),
+                );
+            }
+            AstKind::PropertyDefinition(field) if is_private(field.accessibility) => {
+                private_names.extend([get_name(field.key.span()), " "]);
+            }
+            AstKind::FormalParameter(parameter) if is_private(parameter.accessibility) => {
+                private_names.extend([get_name(parameter.pattern.span()), " "]);
+            }
+            _ => {}
+        }
+    }
+    let lists = [(INTERFACES_PREFIX, interfaces), (PRIVATE_NAMES_PREFIX, private_names)].into_iter();
+    lists.filter(|(_, list)| !list.is_empty()).map(|(prefix, list)| format!(";\"{prefix} {list}\";\n")).collect()
 }

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::matching::{Occurrence, find_call, find_construct, find_import};
+use super::inheritance::{Inheritance, find_inheritance};
+use super::matching::{Occurrence, find_call, find_construct, find_import, find_other_import};
 use super::program::{MAX_DEFINITIONS_PER_NAME, Program, Symbol, UnitId};
 use super::reach::{Approximation, ReachableCode};
 use super::resolve::retain_last_definition;
-use crate::model::{Construct, RuleSet, SourceRule};
+use crate::model::{Construct, SourceRule};
 use crate::source::file::SourceFile;
 use crate::source::line_map::OriginalLine;
 use crate::source::outline::{DefinitionKind, Rank};
@@ -20,6 +21,8 @@ pub enum RuleItem {
     Call(String),
     Import(String),
     Construct(Construct),
+    Base(String),
+    Package(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -44,6 +47,11 @@ pub enum RuleError {
     /// The verdict is `ungraded`.
     #[error("{path} cannot be checked: the rule parser does not understand {line}")]
     SyntaxError { path: String, line: OriginalLine },
+    /// The verdict is `ungraded`.
+    #[error(
+        "{path} cannot be checked: whether the library class `{class}` inherits from `{base}` is not in the source"
+    )]
+    UnknownInheritance { path: String, class: String, base: String },
     /// The verdict is `ungraded`.
     #[error("{path} cannot be checked: it uses `{name}`, which has more than {MAX_DEFINITIONS_PER_NAME} definitions")]
     TooManyDefinitions { path: String, name: String },
@@ -86,30 +94,53 @@ pub fn check_rule(
     let default_location = targets.first().map_or((0, 1), |target| (target.file_index, target.definition.line));
 
     let mut violations = Vec::new();
+    // Only a forbidden item has an occurrence.
+    let mut add_violation = |item, occurrence: Option<Occurrence>| {
+        let (file_index, line) = occurrence.map_or(default_location, |(file_index, node)| (file_index, node.line()));
+        let source = program.files[file_index].source;
+        let (path, line) = (source.submitted_path.clone(), source.line_map.get_original_line(line));
+        violations.push(Violation { item, is_required: occurrence.is_none(), path, line });
+    };
     for (rule_set, approximation) in [(&rule.forbid, Approximation::Under), (&rule.require, Approximation::Over)] {
-        if rule_set.is_empty() {
+        let is_required = approximation == Approximation::Over;
+        let allowed_imports = rule.allowed_imports.as_ref().filter(|_| !is_required);
+        if rule_set.is_empty() && allowed_imports.is_none() {
             continue;
         }
-        let (reachable_code, is_required) =
-            (ReachableCode::new(&program, &roots, approximation), approximation == Approximation::Over);
+        let reachable_code = ReachableCode::new(&program, &roots, approximation);
         let references = reachable_code.references.iter();
         references
             .flat_map(|resolved| resolved.reference.path.iter().copied())
             .try_for_each(require_valid_definition)?;
-        for item in list_items(rule_set) {
-            let occurrence: Option<Occurrence> = match &item {
-                RuleItem::Call(name) => find_call(&reachable_code, name, is_required),
-                RuleItem::Import(module) => find_import(&reachable_code, module),
-                RuleItem::Construct(construct) => find_construct(&reachable_code, *construct, &classes),
-            };
+        let calls = rule_set
+            .calls
+            .iter()
+            .map(|name| (RuleItem::Call(name.clone()), find_call(&reachable_code, name, is_required)));
+        let imports =
+            rule_set.imports.iter().map(|name| (RuleItem::Import(name.clone()), find_import(&reachable_code, name)));
+        let constructs = (rule_set.constructs.iter())
+            .map(|construct| (RuleItem::Construct(*construct), find_construct(&reachable_code, *construct, &classes)));
+        for (item, occurrence) in calls.chain(imports).chain(constructs) {
             if occurrence.is_some() != is_required {
-                let (file_index, line) =
-                    occurrence.map_or(default_location, |(file_index, node)| (file_index, node.line()));
-                let source = program.files[file_index].source;
-                let (path, line) = (source.submitted_path.clone(), source.line_map.get_original_line(line));
-                violations.push(Violation { item, is_required, path, line });
+                add_violation(item, occurrence);
             }
         }
+        if let Some((occurrence, name)) =
+            allowed_imports.and_then(|modules| find_other_import(&reachable_code, modules))
+        {
+            add_violation(RuleItem::Import(name), Some(occurrence));
+        }
+    }
+    for base in &rule.required_bases {
+        if !has_base(&program, &targets, base, sources)? {
+            add_violation(RuleItem::Base(base.clone()), None);
+        }
+    }
+    let packages = (&program.files[default_location.0].source.get_outline().package, &rule.required_package);
+    if let (Some(package), Some(required_package)) = packages
+        && package != required_package
+    {
+        add_violation(RuleItem::Package(required_package.clone()), None);
     }
     match program.truncated_name.get() {
         Some(name) => Err(RuleError::TooManyDefinitions { path: main.submitted_path.clone(), name: name.clone() }),
@@ -123,10 +154,25 @@ fn require_valid_syntax(source: &SourceFile) -> Result<(), RuleError> {
     Err(RuleError::SyntaxError { path: source.submitted_path.clone(), line: source.line_map.get_original_line(line) })
 }
 
-fn list_items(rule_set: &RuleSet) -> impl Iterator<Item = RuleItem> {
-    let calls = rule_set.calls.iter().cloned().map(RuleItem::Call);
-    let imports = rule_set.imports.iter().cloned().map(RuleItem::Import);
-    calls.chain(imports).chain(rule_set.constructs.iter().copied().map(RuleItem::Construct))
+/// Whether there is a class under test other than `base`, and each such class inherits from it.
+fn has_base(program: &Program, targets: &[Symbol], base: &str, sources: &[Arc<SourceFile>]) -> Result<bool, RuleError> {
+    let base = base.rsplit(['.', ':']).next().unwrap_or(base);
+    let is_library_base = || sources.iter().all(|source| source.count_heuristic_definitions(base) == 0);
+    // A JavaScript class may be a function.
+    let is_class = |target: &&Symbol| target.definition.kind == DefinitionKind::Class || targets.len() == 1;
+    let mut classes = targets.iter().filter(is_class).filter(|class| class.definition.name != base).peekable();
+    let has_class = classes.peek().is_some();
+    for class in classes {
+        match find_inheritance(program, &class.definition.name, base, is_library_base) {
+            Inheritance::Present => {}
+            Inheritance::Absent => return Ok(false),
+            Inheritance::Unknown(name) => {
+                let path = program.files[class.file_index].source.submitted_path.clone();
+                return Err(RuleError::UnknownInheritance { path, class: name.to_owned(), base: base.to_owned() });
+            }
+        }
+    }
+    Ok(has_class)
 }
 
 /// The definitions of `symbol` in the first file that has any, or else the main file's default export.
@@ -192,6 +238,9 @@ impl fmt::Display for Violation {
             RuleItem::Construct(Construct::Global) => "a global variable".to_owned(),
             RuleItem::Construct(Construct::Goto) => "`goto`".to_owned(),
             RuleItem::Construct(Construct::PublicField) => "a public field".to_owned(),
+            RuleItem::Construct(Construct::TopLevelCode) => "code at the top level".to_owned(),
+            RuleItem::Base(name) => format!("inheritance from `{name}`"),
+            RuleItem::Package(name) => format!("the package `{name}`"),
         };
         let predicate = if self.is_required { "is required, and was not found" } else { "is not allowed" };
         write!(formatter, "{}, {}: {subject} {predicate}", self.path, self.line)

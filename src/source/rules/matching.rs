@@ -1,5 +1,8 @@
 //! Finding one call, import or construct in the code that a target reaches.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use super::program::{Program, Symbol};
 use super::reach::{ReachableCode, ResolvedReference};
 use super::resolve::{Origin, Target};
@@ -85,13 +88,54 @@ fn get_import_path(import: &Import) -> Vec<&str> {
 /// An import of `module` in reached code, or a use there of a name that comes from it.
 pub fn find_import<'a>(reachable_code: &ReachableCode<'_, 'a>, module: &str) -> Option<Occurrence<'a>> {
     let program = reachable_code.program;
-    let module = (program.semantics.split_module_name)(module);
-    let is_in_module = |path: &[&str]| {
-        let path = (program.semantics.split_module_name)(&path.join("/"));
-        let is_class_name =
-            matches!(&module[..], [name] if name.starts_with(char::is_uppercase) && path.contains(name));
-        !module.is_empty() && (path.starts_with(&module) || is_class_name)
+    find_matching_import(reachable_code, &|path| is_in_module(program, path, module))
+}
+
+fn is_in_module(program: &Program, path: &[&str], module: &str) -> bool {
+    let [path, module] = [&path.join("/"), module].map(program.semantics.split_module_name);
+    let is_class_name = matches!(&module[..], [name] if name.starts_with(char::is_uppercase) && path.contains(name));
+    !module.is_empty() && (path.starts_with(&module) || is_class_name)
+}
+
+/// As [`find_import`], for any library module but those of `allowed_modules`. Also returns the name that is used.
+pub fn find_other_import<'a>(
+    reachable_code: &ReachableCode<'_, 'a>,
+    allowed_modules: &[String],
+) -> Option<(Occurrence<'a>, String)> {
+    let (program, found_name) = (reachable_code.program, RefCell::default());
+    let semantics = program.semantics;
+    let imports = program.files.iter().flat_map(|file| &file.source.get_outline().imports);
+    let library_imports = imports.filter(|import| !import.is_relative).filter_map(|import| import.path.first());
+    let mut library_roots: HashSet<_> =
+        library_imports.map(String::as_str).chain(semantics.library_roots.split(' ')).collect();
+    let own_names = program.files.iter().flat_map(|file| file.source.path.split('/').chain([file.source.stem()]));
+    let own_names = own_names.chain(program.namespaces.iter().copied()).chain(program.classes.keys().copied());
+    // A directory named `java` does not make that library the student's.
+    for name in own_names.chain(["crate", "self", "super"]).filter(|name| !contains_name(semantics.library_roots, name))
+    {
+        library_roots.remove(name);
+    }
+    // Rust's prelude is only a part of the library of that name.
+    let is_prelude_implicit =
+        semantics.prelude.last().is_some_and(|name| !contains_name(semantics.library_roots, name));
+    let is_other_library = |path: &[&str]| {
+        // `import os.path` also binds `os`.
+        let is_parent = |module: &String| {
+            path.len() == 1 && split_qualified_name(module).first().is_some_and(|root| root == path[0])
+        };
+        let is_other = path.first().is_some_and(|root| library_roots.contains(root))
+            && !(is_prelude_implicit && path.starts_with(semantics.prelude))
+            && !allowed_modules.iter().any(|module| is_in_module(program, path, module) || is_parent(module));
+        is_other.then(|| found_name.replace(path.join("."))).is_some()
     };
+    Some((find_matching_import(reachable_code, &is_other_library)?, found_name.into_inner()))
+}
+
+fn find_matching_import<'a>(
+    reachable_code: &ReachableCode<'_, 'a>,
+    is_in_module: &dyn Fn(&[&str]) -> bool,
+) -> Option<Occurrence<'a>> {
+    let program = reachable_code.program;
     let mut import_statements = program.files.iter().enumerate().flat_map(|(file_index, indexed_file)| {
         let imports =
             indexed_file.source.get_outline().imports.iter().filter(|import| is_in_module(&get_import_path(import)));
@@ -156,7 +200,11 @@ pub fn find_construct<'a>(
             .map(move |(node, _)| (file_index, *node))
     });
     occurrences
-        .find(|(file_index, node)| reachable_code.unit_ids.contains(&program.find_unit_id(*file_index, *node)))
+        .find(|(file_index, node)| match construct {
+            // It runs whenever its file is loaded.
+            Construct::TopLevelCode => reachable_code.unit_ids.iter().any(|id| id.file_index == *file_index),
+            _ => reachable_code.unit_ids.contains(&program.find_unit_id(*file_index, *node)),
+        })
         .or_else(|| {
             match construct {
                 Construct::Recursion => reachable_code.find_recursive_call(),

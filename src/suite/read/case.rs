@@ -52,7 +52,7 @@ fn read_body(fields: &Fields, suite: &mut Suite, defaults: &Defaults) -> Result<
     if let Some(test_case) = read_test_case(fields, suite)? {
         return Ok(CaseBody::Test(test_case));
     }
-    if let Some(rule) = read_rule(fields)? {
+    if let Some(rule) = read_rule(fields, &suite.target)? {
         return Ok(CaseBody::Rule(Box::new(rule)));
     }
     if !suite.has_target() {
