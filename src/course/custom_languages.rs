@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::keys::CUSTOM_LANGUAGE_KEYS;
 use crate::languages::{self, CustomLanguageConfig, EXECUTABLE_PLACEHOLDER, FILE_PLACEHOLDER};
-use crate::suite::{Fields, Node, NodeKind, Problem};
+use crate::suite::{Fields, Node, NodeKind, Problem, read_boolean};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$?\{[A-Za-z_]+\}").expect("the pattern is valid"));
 
@@ -60,6 +60,7 @@ fn read_config(
             .map(Into::into)
             .collect(),
         environment: fields.read_optional("env", read_variables)?.unwrap_or_default(),
+        runtime_starts_processes: fields.read_optional("runtime_starts_processes", read_boolean)?.unwrap_or(false),
         name,
     };
     let mentions = |command: &[String], placeholder| command.iter().any(|argument| argument.contains(placeholder));

@@ -36,6 +36,7 @@ pub const CUSTOM_LANGUAGE_KEYS: &[KeySpec] = &[
     ("run", Shape::TextList, "The command that runs {file} or {executable}, as a list of arguments."),
     ("paths", Shape::TextList, "Further files and directories that the commands may read."),
     ("env", Shape::Any, "A mapping from the name of an environment variable to its value."),
+    ("runtime_starts_processes", Shape::Boolean, "If true, a failure is graded even though a process was refused."),
 ];
 
 pub const STUDENT_KEYS: &[KeySpec] = &[

@@ -66,6 +66,7 @@ pub struct WorkerProcess<'a> {
     /// Events that precede any reply still in `pipes`.
     queued_events: VecDeque<Event>,
     poll_interval: Duration,
+    starts_processes: bool,
 }
 
 impl<'a> WorkerProcess<'a> {
@@ -115,6 +116,7 @@ impl<'a> WorkerProcess<'a> {
             has_failed_allocation: false,
             queued_events: VecDeque::new(),
             poll_interval: POLL_INTERVAL,
+            starts_processes: launch_spec.command.starts_processes,
         })
     }
 
@@ -236,6 +238,9 @@ impl<'a> WorkerProcess<'a> {
     /// The process was blocked when its replies were last read, so all of those precede the refusal.
     fn queue_denials(&mut self) -> io::Result<()> {
         let Some(denial) = self.process.handle_notification()? else { return Ok(()) };
+        if denial == Refusal::StartProcess && self.starts_processes {
+            return Ok(());
+        }
         if denial == Refusal::Allocation {
             self.has_failed_allocation = true;
             return Ok(());

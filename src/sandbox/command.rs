@@ -11,6 +11,8 @@ pub struct Command {
     pub env: Vec<(&'static str, OsString)>,
     /// Whether it maps terabytes that it never accesses, as AddressSanitizer does. `RLIMIT_DATA` would count them.
     pub reserves_address_space: bool,
+    /// Whether its runtime tries to start processes by itself, so that such a refusal says nothing about a failure.
+    pub starts_processes: bool,
 }
 
 impl Command {

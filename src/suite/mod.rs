@@ -18,6 +18,6 @@ pub use keys::{Fields, KATA_KEYS, KeySpec, Shape, build_object_schema, format_sc
 pub use load::{CaseFile, find_case_files, load_suites, select_case_files, try_load_suites};
 pub use node::{Node, NodeKind};
 pub use problem::Problem;
-pub use read::{MAX_FILE_MIB, parse_suite};
+pub use read::{MAX_FILE_MIB, parse_suite, read_boolean};
 pub use steps::{StepError, StepScope, parse_statement};
 pub use test_file::{TestCase, TestFile, TestRole};

@@ -47,6 +47,13 @@ fn ruby_programs_have_prompts_limits_and_guards() {
     assert_contains(&course.run_kata(&["doctor"]).stdout, "ruby");
 }
 
+#[test_with::executable(ruby)]
+#[test]
+fn a_runtime_that_starts_processes_has_its_wrong_answers_graded() {
+    let entry = "ruby: {extensions: [rb], run: [ruby, '{file}'], runtime_starts_processes: true}";
+    assert_verdicts(entry, &[("sum.rb", "puts `echo 5`", WrongAnswer)]);
+}
+
 #[test_with::executable(gcc)]
 #[test]
 fn a_failed_build_is_a_load_error() {

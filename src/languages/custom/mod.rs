@@ -38,6 +38,7 @@ pub struct CustomLanguageConfig {
     pub run_command: Vec<String>,
     pub paths: Vec<PathBuf>,
     pub environment: Vec<(String, String)>,
+    pub runtime_starts_processes: bool,
 }
 
 #[derive(Debug)]
@@ -172,8 +173,9 @@ impl Language for CustomLanguage {
         let has_build = !self.config.build_command.is_empty();
         let build_directory = has_build.then(|| self.build_program(task, tools, file_name)).transpose()?;
         let executable = build_directory.clone().unwrap_or_default().join("program");
+        let command = self.build_command(&self.config.run_command, file_name, &executable)?;
         Ok(LaunchSpec {
-            command: self.build_command(&self.config.run_command, file_name, &executable)?,
+            command: Command { starts_processes: self.config.runtime_starts_processes, ..command },
             readable_paths: build_directory.into_iter().collect(),
             start_mode: StartMode::Program,
             notes: Vec::new(),

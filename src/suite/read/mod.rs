@@ -18,3 +18,4 @@ mod test_file;
 mod tests;
 
 pub use file::{MAX_FILE_MIB, parse_suite, read_suite};
+pub use settings::read_boolean;
