@@ -111,7 +111,12 @@ def add(total, amount):
 
 
 def write_function_course(
-    course: Path, student_count: int, extension: str, has_one_file: bool, seed: int, function_count: int = FUNCTION_COUNT
+    course: Path,
+    student_count: int,
+    extension: str,
+    has_one_file: bool,
+    seed: int,
+    function_count: int = FUNCTION_COUNT,
 ) -> list[Path]:
     """Writes a kata for each function, and returns the students' directories. `cases.json` is for the baselines."""
     rng, templates, cases_by_kata = random.Random(seed), FUNCTION_TEMPLATES[extension], {}
@@ -169,7 +174,9 @@ def write_java_class_course(course: Path, student_count: int, class_count: int) 
     for number, directory in enumerate(directories):
         for index, name in enumerate(names):
             is_wrong = (number + 2 * index) % 10 == 9
-            write_file(directory / f"{name}.java", JAVA_CLASS_TEMPLATE % {"name": name, "id": number, "error": is_wrong})
+            write_file(
+                directory / f"{name}.java", JAVA_CLASS_TEMPLATE % {"name": name, "id": number, "error": is_wrong}
+            )
     return directories
 
 

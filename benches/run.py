@@ -16,6 +16,7 @@ from pathlib import Path
 
 import classes
 import courses
+import frameworks
 from harness import (
     BASELINE_DIRECTORY,
     JOB_COUNT,
@@ -118,6 +119,17 @@ def measure_cpp_programs(benchmark: Benchmark) -> TableRows:
 
 def measure_c_programs(benchmark: Benchmark) -> TableRows:
     return measure_programs(benchmark, "C", 100, "c", ["gcc", "-O1"], ["./a.out"])
+
+
+def measure_test_files(benchmark: Benchmark) -> TableRows:
+    for framework in frameworks.FRAMEWORKS:
+        course = benchmark.create_directory()
+        test_file, student_directories = frameworks.write_course(course, framework, benchmark.seed)
+        command: Command = ["sh", "-c", framework.baseline_command, "sh", test_file.name, benchmark.python]
+        commands: list[Command] = [["cp", test_file, "."], command]
+        baseline = benchmark.time_baseline(student_directories, lambda _, commands=commands: commands)  # type: ignore[misc]
+        workload = f"{framework.student_count} students, a {framework.name} file of {frameworks.TEST_COUNT} tests"
+        yield benchmark.compare_timings(workload, benchmark.time_grading(course), "that framework", baseline)
 
 
 def measure_steps(benchmark: Benchmark) -> TableRows:

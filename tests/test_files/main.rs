@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod compiled;
+mod data_structures;
 mod examples;
 mod integration;
 mod scripts;

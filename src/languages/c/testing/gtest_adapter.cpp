@@ -1,9 +1,10 @@
 // The adapter for GoogleTest: a listener. The test file's own `main`, or else this one, runs the tests.
 #include <gtest/gtest.h>
 
-#include <regex>
+#include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "kata_events.h"
 
@@ -21,14 +22,20 @@ std::string get_name(const testing::TestInfo &test) {
 
 // GoogleTest has the operands only in its message. It prints each one's value unless that equals its source text.
 void append_operands(const std::string &message) {
-    static const std::regex pattern(
-        "equality of these values:\n  (.*)\n(?:    Which is: (.*)\n)?  (.*)(?:\n    Which is: (.*))?");
-    std::smatch groups;
-    if (!std::regex_search(message, groups, pattern)) return;
+    const std::string value_prefix = "    Which is: ";
+    std::istringstream lines(message);
+    std::vector<std::string> operands;
+    std::string line;
+    if (!std::getline(lines, line) || line != "Expected equality of these values:") return;
+    while (std::getline(lines, line) && line.rfind("  ", 0) == 0) {
+        if (line.rfind(value_prefix, 0) != 0) operands.push_back(line.substr(2));
+        else if (!operands.empty()) operands.back() = line.substr(value_prefix.size());
+    }
+    if (operands.size() != 2) return;
     append_json(",\"operands\":[");
-    append_string(groups[groups[2].matched ? 2 : 1].str().c_str());
+    append_string(operands[0].c_str());
     append_json(",");
-    append_string(groups[groups[4].matched ? 4 : 3].str().c_str());
+    append_string(operands[1].c_str());
     append_json("]");
 }
 

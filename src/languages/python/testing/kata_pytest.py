@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import importlib.metadata
 import os
 from typing import Any, Generator
 
@@ -24,6 +25,10 @@ def preload_modules() -> None:
     for name in (*plugin_modules, "unittest.mock", "pdb", "gradescope_utils.autograder_utils.decorators"):
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
+    # Each run would otherwise search the installed packages for plugins.
+    entry_points = (entry for package in importlib.metadata.distributions() for entry in package.entry_points)
+    if not any(entry.group == "pytest11" for entry in entry_points):
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 
 
 class EventPlugin:
