@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::clock::{POLL_INTERVAL, Timeouts};
 use super::solution::Solution;
+use super::state::TimingReport;
 use super::worker_process::{Event, WorkerProcess};
 use crate::model::TerminationReason;
 use crate::protocol::Reply;
@@ -15,28 +16,6 @@ const REDUCED_TIME_LIMIT: Duration = Duration::from_millis(250);
 const MAX_CONSECUTIVE_TIMEOUTS: usize = 100;
 /// A step that takes within this factor of its limit, on either side, is borderline.
 const BORDERLINE_FACTOR: f64 = 1.4;
-
-#[derive(Debug, Default)]
-pub struct TimingReport {
-    pub is_borderline: bool,
-    /// Whether a step that might have met the full limit was given only the reduced one.
-    pub has_reduced_timeout: bool,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct TimeBudget {
-    /// The CPU and idle time counted for processes that have exited.
-    pub used_time: Duration,
-    /// The part of the running process's time that does not count toward the total limit.
-    pub excluded_time: Duration,
-    /// The limit that applies again once a case no longer overrides it.
-    kata_time_limit: Option<Duration>,
-    max_step_time: Duration,
-    consecutive_timeout_count: usize,
-    /// Whether a step has run well past its limit, after which no step is given time past it.
-    has_definite_timeout: bool,
-    timing_report: TimingReport,
-}
 
 impl<'a> Solution<'a> {
     /// Transfers ownership of the running process without stopping it.

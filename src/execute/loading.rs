@@ -5,14 +5,12 @@ use std::time::Duration;
 
 use super::clock::Timeouts;
 use super::load_report::LoadReport;
-use super::sharing::SHARED_PROCESS_TIMEOUT;
 use super::solution::Solution;
-use super::source::Source;
+use super::state::{LoadPlan, SHARED_PROCESS_TIMEOUT};
 use super::worker_process::{Event, ProcessConfig, WorkerProcess};
 use crate::languages::{LoadError, StartMode, describe_exclusion};
 use crate::model::{File, TerminationReason};
 use crate::protocol::{LoadMode, OutputMode, Reply, Setup};
-use crate::source::SourceFile;
 use crate::text::{escape_line, truncate_chars};
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
@@ -36,23 +34,6 @@ pub(super) struct ProcessInputs<'a> {
     pub argv: &'a [String],
     /// Whether a program's process is kept for its next run.
     pub reuses_process: bool,
-}
-
-/// What to load into each new process, as earlier attempts have found.
-#[derive(Debug)]
-pub(super) struct LoadPlan<'a> {
-    /// The files that define the target's names, without those that do not compile. It is never empty.
-    target_files: Vec<&'a SourceFile>,
-    /// The id of each statement that ended a process, and why. `Some` once loading as a module has failed.
-    pub skipped_statements: Option<Vec<(String, String)>>,
-    /// Beside the source's own.
-    pub extra_files: &'a [File],
-}
-
-impl<'a> LoadPlan<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        Self { target_files: source.list_target_files(), skipped_statements: None, extra_files: &[] }
-    }
 }
 
 /// How one attempt at loading failed.
@@ -267,16 +248,15 @@ impl<'a> Solution<'a> {
                     statement_id = Some(id).filter(|id| !id.is_empty());
                     continue;
                 }
-                Event::Reply(Reply::StatementSkipped { subject, reason }) => {
-                    let note = format!("{} was skipped: {reason}", self.source.remap_note_location(&subject));
-                    let note = self.sanitize_text(&note, 300);
+                Event::Reply(Reply::StatementSkipped(code)) => {
+                    let note = self.sanitize_text(&self.source.describe_skipped_code(&code), 300);
                     report.record_statement_fault(self.environment_fault.take());
                     report.first_skipped_statement.get_or_insert_with(|| note.clone());
                     report.add_note(note);
                     continue;
                 }
-                Event::Reply(Reply::Note(text)) => {
-                    report.add_note(self.sanitize_text(&self.source.remap_note_location(&text), 300));
+                Event::Reply(Reply::Note(code)) => {
+                    report.add_note(self.sanitize_text(&self.source.describe_skipped_code(&code), 300));
                     continue;
                 }
                 Event::AwaitingInput => {

@@ -15,6 +15,7 @@ mod pipes;
 mod sharing;
 mod solution;
 mod source;
+mod state;
 mod test_run;
 #[cfg(test)]
 mod tests;

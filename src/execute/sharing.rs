@@ -5,28 +5,10 @@ use std::time::Duration;
 use super::load_report::LoadReport;
 use super::loading::ProcessInputs;
 use super::solution::Solution;
+use super::state::SHARED_PROCESS_TIMEOUT;
 use super::worker_process::WorkerProcess;
 use crate::languages::{LoadError, ProcessReuse};
 use crate::protocol::Request;
-
-/// In a shared process, a slower load or step is repeated in a process of its own.
-pub(super) const SHARED_PROCESS_TIMEOUT: Duration = Duration::from_millis(100);
-
-#[derive(Debug, Default)]
-pub(super) struct Sharing<'a> {
-    /// Whether the solution runs in a process that other suites share, and so must not start one of its own.
-    pub is_shared: bool,
-    /// Whether its worker has reported that the code under test can reach a library.
-    pub has_used_library: bool,
-    /// The index of its setup request in the live process.
-    pub setup_index: usize,
-    /// A repeated program's process for the other kind of standard input.
-    pub idle_process: Option<WorkerProcess<'a>>,
-    /// Whether each run of a program gets a new process, although its language can repeat it.
-    is_confirming: bool,
-    /// Whether a run since [`Solution::forget_repeated_runs`] was not the first in its process.
-    has_repeated_run: bool,
-}
 
 impl<'a> Solution<'a> {
     /// Loads the solution as a fresh module in a process that other suites use, or starts one. `false` unless that is

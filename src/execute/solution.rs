@@ -7,14 +7,12 @@ use std::io;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::budget::TimeBudget;
 use super::clock::Timeouts;
 use super::context::ExecutionContext;
 use super::exit::ProcessExit;
 use super::load_report::LoadReport;
-use super::loading::LoadPlan;
-use super::sharing::Sharing;
 use super::source::Source;
+use super::state::{LoadPlan, Sharing, TimeBudget};
 use super::worker_process::{Event, WorkerProcess};
 use crate::languages::{BuildTools, LaunchSpec, LoadError};
 use crate::model::{CallResult, EnvironmentFault, File, Limits, Observation, TerminationReason, Value};

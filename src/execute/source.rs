@@ -6,7 +6,7 @@ use crate::binding::{self, Interface};
 use crate::discovery::SourceChoice;
 use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, ProcessReuse, Task};
 use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target, Value};
-use crate::protocol::LoadMode;
+use crate::protocol::{LoadMode, SkippedCode, SkippedExtent};
 use crate::source::{Definition, ExtractionError, Node, Rank, SourceFile};
 use crate::text::{escape_line, normalize_name, truncate_chars};
 
@@ -165,18 +165,13 @@ impl Source {
         definitions.any(|definition| definition.rank > Rank::Local && normalize_name(&definition.name) == name)
     }
 
-    /// Replaces the first `line 3` or `line 3 of util.py` in a worker's note with its original position.
-    pub fn remap_note_location(&self, note: &str) -> String {
-        let Some((prefix, suffix)) = note.split_once("line ") else { return note.to_owned() };
-        let rest = suffix.trim_start_matches(|c: char| c.is_ascii_digit());
-        let named_source = rest
-            .strip_prefix(" of ")
-            .and_then(|rest| self.sources.iter().find(|source| rest.starts_with(&source.path)));
-        match suffix[..suffix.len() - rest.len()].parse() {
-            Ok(line) => {
-                format!("{prefix}{}{rest}", self.format_line_location(&named_source.unwrap_or(&self.main).path, line))
-            }
-            Err(_) => note.to_owned(),
+    pub(super) fn describe_skipped_code(&self, SkippedCode { path, line, extent, reason }: &SkippedCode) -> String {
+        let file_suffix = if *path == self.main.path { String::new() } else { format!(" of {path}") };
+        let location = self.format_line_location(path, *line) + &file_suffix;
+        match extent {
+            SkippedExtent::Statement => format!("{location} was skipped: {reason}"),
+            SkippedExtent::Cell => format!("{location}, with its whole cell, was skipped: {reason}"),
+            SkippedExtent::Name(name) => format!("`{name}` on {location} was skipped: {reason}"),
         }
     }
 

@@ -31,7 +31,7 @@ pub struct RuntimeSpec {
 /// What a worker can load afresh in a running process. It exits instead if the process is no longer like a new one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ProcessReuse {
-    /// Any module in the directory. The worker reports the first use of a library.
+    /// Any module in the directory. The worker reports each target that can reach a library.
     AnyFile,
     /// Its own build, as a module or a program. Any code can use a library.
     SameBuild,

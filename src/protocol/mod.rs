@@ -14,5 +14,5 @@ pub use encode::encode;
 pub use instruction::is_literal;
 pub use limits::{MAX_REPLY_BYTES, MAX_REPLY_VALUES};
 pub use query::QueryDecoder;
-pub use reply::{FrameDecoder, Reply};
+pub use reply::{FrameDecoder, Reply, SkippedCode, SkippedExtent};
 pub use request::{LoadMode, OutputMode, Request, RequestBuilder, RequestKind, SegmentPool, Setup};

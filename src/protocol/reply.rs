@@ -36,11 +36,9 @@ pub enum Reply {
     /// The top-level statement with this id is about to run.
     StatementStarted(String),
     /// A top-level statement failed, or was skipped as the setup asked.
-    StatementSkipped {
-        subject: String,
-        reason: String,
-    },
-    Note(String),
+    StatementSkipped(Box<SkippedCode>),
+    /// Loading passed over code that defines nothing that a case could need.
+    Note(Box<SkippedCode>),
     /// The top level failed, and loading per statement might succeed.
     Retry,
     Ready,
@@ -55,6 +53,22 @@ pub enum Reply {
     /// The file defines none of the target's names, and has these instead.
     SymbolNotFound(Vec<String>),
     Malformed,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct SkippedCode {
+    pub path: String,
+    pub line: usize,
+    pub extent: SkippedExtent,
+    pub reason: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum SkippedExtent {
+    Statement,
+    Cell,
+    /// One name of an import.
+    Name(String),
 }
 
 /// Splits the bytes read from a worker into replies.
@@ -140,8 +154,8 @@ fn parse_event(bytes: &[u8]) -> Option<Reply> {
         "library_used" => Reply::LibraryUsed,
         "hello" => Reply::Hello,
         "statement" => Reply::StatementStarted(get_text(1)?),
-        "skipped" => Reply::StatementSkipped { subject: get_text(1)?, reason: get_text(2)? },
-        "note" => Reply::Note(get_text(1)?),
+        "skipped" => Reply::StatementSkipped(parse_skipped_code(event.as_items()?)?),
+        "note" => Reply::Note(parse_skipped_code(event.as_items()?)?),
         "retry" => Reply::Retry,
         "exit" => Reply::Exit(get_item(1)?.as_float()? as i32),
         "ready" => Reply::Ready,
@@ -153,6 +167,21 @@ fn parse_event(bytes: &[u8]) -> Option<Reply> {
         "symbol_not_found" => Reply::SymbolNotFound(get_texts(1)?),
         _ => return None,
     })
+}
+
+fn parse_skipped_code(items: &[Value]) -> Option<Box<SkippedCode>> {
+    let [_, path, line, extent, reason] = items else { return None };
+    let extent = match extent {
+        Value::Null => SkippedExtent::Statement,
+        Value::Bool(true) => SkippedExtent::Cell,
+        name => SkippedExtent::Name(parse_text(name)?),
+    };
+    Some(Box::new(SkippedCode {
+        path: parse_text(path)?,
+        line: parse_line_number(line),
+        extent,
+        reason: parse_text(reason)?,
+    }))
 }
 
 fn parse_text(value: &Value) -> Option<String> {

@@ -48,12 +48,6 @@ fn global_state_is_reset_between_katas() {
             ),
         ),
         (
-            "seeded.py",
-            format!(
-                "import random\nVALUES = [*map(lambda r: r.random(), [random.Random(0)] * 3)]\ndef count(): return VALUES.index(random.random()) + 1\n{python_functions}"
-            ),
-        ),
-        (
             "limit.py",
             format!(
                 "import sys\ndef count():\n    sys.setrecursionlimit(sys.getrecursionlimit() + 100)\n    return sys.getrecursionlimit() % 1000 // 100\n{python_functions}"

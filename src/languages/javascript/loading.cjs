@@ -46,16 +46,16 @@ function reportSyntaxError(source, path) {
 /** Defines `kataLoader`, which rewritten files call. */
 function installLoader() {
   const kataLoader = {
-    /** Whether to run this statement. Statements are reported only while loading. @param {string} id @param {string} location */
+    /** Whether to run this statement. Statements are reported only while loading. @param {string} id @param {[string, number]} location a path and a line */
     beginStatement(id, location) {
-      if (state.isLoading) sendEvent(...(skippedStatements.has(id) ? ["skipped", location, skippedStatements.get(id)] : ["statement", id]));
+      if (state.isLoading) sendEvent(...(skippedStatements.has(id) ? ["skipped", ...location, null, skippedStatements.get(id)] : ["statement", id]));
       return !skippedStatements.has(id);
     },
-    /** @param {string} location @param {unknown} error */
+    /** @param {[string, number]} location @param {unknown} error */
     reportFailure(location, error) {
       if (!state.isLoading) throw error;
       const { classes, message } = describeError(error);
-      sendEvent("skipped", location, `${classes[0]}: ${message.split("\n")[0]}`);
+      sendEvent("skipped", ...location, null, `${classes[0]}: ${message.split("\n")[0]}`);
     },
     /** A package or a CommonJS file, as a module namespace. @param {string} specifier @param {string} url the importer's */
     async importNamespace(specifier, url) {

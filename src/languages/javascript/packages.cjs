@@ -3,6 +3,7 @@
 
 const { readFileSync, readSync } = require("fs");
 const Module = require("module");
+const { MODULE_COPY_SUFFIX } = require("./errors.cjs");
 const { Snapshot } = require("./sharing.cjs");
 const { sendEvent, sendQuery } = require("./wire.cjs");
 
@@ -141,7 +142,7 @@ function installResolver(root) {
       if (Object.hasOwn(PACKAGE_SUBSTITUTES, request)) return PACKAGE_SUBSTITUTES[request];
       const precedingSource = readFileSync(parent.filename, "utf8").split(request)[0];
       if (/\btry\s*\{(?! if \(kataLoader)[^}]*$/.test(precedingSource)) throw error;
-      if (state.isLoading) sendEvent("note", `\`${request}\` on line ${precedingSource.split("\n").length} was skipped: the package is not installed`);
+      if (state.isLoading) sendEvent("note", parent.filename.slice(root.length).replace(MODULE_COPY_SUFFIX, ""), precedingSource.split("\n").length, request, "the package is not installed");
       return createPackageStub(request);
     }
   };

@@ -35,7 +35,6 @@ enum ModuleKind {
 
 struct Rewriter {
     path: String,
-    is_main: bool,
     is_per_statement: bool,
     /// Every file that an import could name.
     module_kinds: Arc<Vec<(String, ModuleKind)>>,
@@ -94,13 +93,8 @@ pub fn rewrite_files(
             _ => continue,
         };
         let line_ends = memchr::memchr_iter(b'\n', source.text().as_bytes()).collect();
-        let rewriter = Rewriter {
-            path: path.clone(),
-            is_main: *path == main.path,
-            is_per_statement,
-            module_kinds: Arc::clone(&module_kinds),
-            line_ends,
-        };
+        let rewriter =
+            Rewriter { path: path.clone(), is_per_statement, module_kinds: Arc::clone(&module_kinds), line_ends };
         let text = visit_program(source.text(), SourceType::unambiguous(), move |_, program| {
             Ok(rewriter.rewrite_program(program, is_module))
         })?;
@@ -176,8 +170,7 @@ impl Rewriter {
 
     fn guard_code(&self, span: Span, code: &str) -> String {
         let line = self.line_ends.partition_point(|end| *end < span.start as usize) + 1;
-        let location =
-            quote_text(&if self.is_main { format!("line {line}") } else { format!("line {line} of {}", self.path) });
+        let location = format!("[{}, {line}]", quote_text(&self.path));
         let id = quote_text(&format!("{}:{}", self.path, span.start));
         format!(
             "try {{ if (kataLoader.beginStatement({id}, {location})) {{ {code} }} }} catch (error) {{ kataLoader.reportFailure({location}, error); }}"

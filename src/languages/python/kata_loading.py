@@ -106,7 +106,7 @@ def load_module(root: str, path: str, skipped_statements: dict[str, str] | None)
         sys.modules[module.__package__].__path__ = [directory]
     sys.modules[module.__name__] = module
     if skipped_statements is not None:
-        import_worker_module("kata_statements").StatementLoader(root, path, skipped_statements).run_file(module, path)
+        import_worker_module("kata_statements").StatementLoader(root, skipped_statements).run_file(module, path)
         return module
     try:
         for code in code_objects:

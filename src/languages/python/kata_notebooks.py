@@ -10,9 +10,8 @@ import re
 import sys
 from types import ModuleType
 
-from kata_packages import ImportState
+from kata_packages import ImportState, report_skipped_code
 from kata_source import compile_file, compile_statements, compile_with_commands, run_code, split_future_imports
-from kata_wire import send_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ def parse_cells(path: str) -> list[tuple[list[Any], int]]:
         except SyntaxError as error:
             if ImportState.is_loading and path not in reported_paths:
                 line = max(error.lineno or 0, line_count + 1)
-                send_event("skipped", f"line {line}, with its whole cell,", f"SyntaxError: {error.msg}")
+                report_skipped_code("skipped", path, line, True, f"SyntaxError: {error.msg}")
         line_count += source.count("\n") + 1
     reported_paths.add(path)
     return cells

@@ -30,6 +30,11 @@ class ImportState:
     snapshot: Snapshot
 
 
+def report_skipped_code(event: str, path: str, line: int, extent: str | bool | None, reason: str) -> None:
+    """`extent` is one imported name, `True` for a whole cell, or `None` for the statement."""
+    send_event(event, path[len(ImportState.root) :], line, extent, reason)
+
+
 def report_package_use(package: str) -> None:
     if package not in ImportState.reported_packages:
         ImportState.reported_packages.add(package)
@@ -119,7 +124,8 @@ def install_import_hook() -> None:
             if stubs.is_in_try_block(frame):
                 raise
             if ImportState.is_loading:
-                send_event("note", f"`{package}` on line {frame.f_lineno} was skipped: the package is not installed")
+                path = frame.f_code.co_filename
+                report_skipped_code("note", path, frame.f_lineno, package, "the package is not installed")
             if fromlist == ("*",):
                 report_package_use(package)
             return stubs.MissingPackage(package, report_package_use)

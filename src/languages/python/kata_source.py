@@ -7,8 +7,7 @@ import _ast
 from types import CodeType
 
 from kata_imports import import_worker_module
-from kata_packages import ImportState
-from kata_wire import send_event
+from kata_packages import ImportState, report_skipped_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ def compile_script(path: str, flags: int) -> Any:
         if not command.startswith((b"!", b"%")) or not command.lstrip(b"!% ./")[:1].isalpha():
             return None
         if ImportState.is_loading:
-            send_event("note", f"line {line} was skipped: it is a notebook command, and not Python")
+            report_skipped_code("note", path, line, None, "it is a notebook command, and not Python")
         return b"pass"
 
     with open(path, "rb") as file:

@@ -6,7 +6,7 @@ import _ast
 from _frozen_importlib_external import SourceFileLoader
 
 from kata_errors import get_error_message
-from kata_packages import ImportState
+from kata_packages import ImportState, report_skipped_code
 from kata_source import ANNOTATIONS_FLAG, compile_statements, parse_file, run_code
 from kata_wire import send_event
 
@@ -20,8 +20,8 @@ ANNOTATED_STATEMENTS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef, 
 class StatementLoader:
     """Runs the student's files statement by statement, skipping those that fail."""
 
-    def __init__(self, root: str, main_path: str, skipped_statements: dict[str, str]) -> None:
-        self.root, self.main_path, self.skipped_statements = root, main_path, skipped_statements
+    def __init__(self, root: str, skipped_statements: dict[str, str]) -> None:
+        self.root, self.skipped_statements = root, skipped_statements
         self.statement_id = ""
         original_exec_module = SourceFileLoader.exec_module
 
@@ -42,13 +42,14 @@ class StatementLoader:
             for index, alias in enumerate(aliases):
                 if is_import:
                     statement.names = [alias]
-                location = f"line {statement.lineno}" + (
-                    "" if path == self.main_path else f" of {path[len(self.root) :]}"
-                )
-                statement_label = f"`{alias.name}` on {location}" if alias and len(aliases) > 1 else location
-                self.run_statement(
-                    statement, flags, module, path, f"{location}:{statement.col_offset}:{index}", statement_label
-                )
+                statement_id = f"{path[len(self.root) :]}:{statement.lineno}:{statement.col_offset}:{index}"
+                reason = self.skipped_statements.get(statement_id)
+                if reason is None:
+                    self.start_statement(statement_id)
+                    reason = run_statement(statement, flags, module, path)
+                if reason is not None:
+                    name = alias.name if alias and len(aliases) > 1 else None
+                    report_skipped_code("skipped", path, statement.lineno, name, reason)
         self.start_statement(outer_statement_id)
 
     def start_statement(self, statement_id: str) -> None:
@@ -56,23 +57,20 @@ class StatementLoader:
         ImportState.reported_packages.clear()
         send_event("statement", statement_id)
 
-    def run_statement(
-        self, statement: _ast.stmt, flags: int, module: ModuleType, path: str, statement_id: str, statement_label: str
-    ) -> None:
-        if statement_id in self.skipped_statements:
-            send_event("skipped", statement_label, self.skipped_statements[statement_id])
-            return
-        self.start_statement(statement_id)
+
+def run_statement(statement: _ast.stmt, flags: int, module: ModuleType, path: str) -> str | None:
+    """Returns why the statement failed, if it did."""
+    try:
         try:
-            try:
-                run_code(compile_statements([statement], path, flags), vars(module))
-            except Exception:
-                if not isinstance(statement, ANNOTATED_STATEMENTS):
-                    raise
-                # An annotation that names a skipped import need not cost the definition.
-                run_code(compile_statements([statement], path, flags | ANNOTATIONS_FLAG), vars(module))
-        except BaseException as error:
-            send_event("skipped", statement_label, describe_failure(error))
+            run_code(compile_statements([statement], path, flags), vars(module))
+        except Exception:
+            if not isinstance(statement, ANNOTATED_STATEMENTS):
+                raise
+            # An annotation that names a skipped import need not cost the definition.
+            run_code(compile_statements([statement], path, flags | ANNOTATIONS_FLAG), vars(module))
+    except BaseException as error:
+        return describe_failure(error)
+    return None
 
 
 def describe_failure(error: BaseException) -> str:
