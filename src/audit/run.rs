@@ -98,10 +98,10 @@ pub fn audit_course(
                     plan.helpers.find_solution(submission, &kata_names, jobs[index].file_choice.as_deref())
             {
                 choice.add_data_files(&plan.helpers.data.list_all_files());
-                passing_solutions
-                    .lock()
-                    .unwrap()
-                    .push((students[index].id.clone(), Source::new(&choice, &suite.target, Arc::default())));
+                passing_solutions.lock().unwrap().push((
+                    students[index].id.clone(),
+                    Source::new(&choice, &suite.target, Arc::default()).with_settings(&suite.build_settings),
+                ));
             }
             on_progress(jobs.len());
         });

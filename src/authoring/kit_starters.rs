@@ -58,6 +58,7 @@ fn copy_interface(suite: &Suite, symbols: &Arc<[Symbol]>) -> Suite {
         mistakes: Vec::new(),
         copied_files: Vec::new(),
         test_files: Vec::new(),
+        build_settings: Arc::clone(&suite.build_settings),
         libraries: Vec::new(),
         pending_points: None,
         cases: Vec::new(),

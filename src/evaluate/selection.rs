@@ -67,7 +67,8 @@ impl<'s> SourceSelector<'s> {
             let get_text = || truncate_chars(choice.student_file.original_text(), MAX_SOURCE_CHARS).into();
             (self.detail == Detail::Sources).then(get_text)
         });
-        let source = Source::new(&choice, &helpers.suite.target, Arc::clone(&helpers.suite.symbols));
+        let source = Source::new(&choice, &helpers.suite.target, Arc::clone(&helpers.suite.symbols))
+            .with_settings(&helpers.suite.build_settings);
         let result = &mut builder.result;
         result.file = Some(choice.student_file.submitted_path.clone());
         result.language = Some(choice.language.get_name().to_owned());

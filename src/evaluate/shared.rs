@@ -46,6 +46,7 @@ pub fn can_share_process(suite: &Suite) -> bool {
         CaseBody::Test(_) => None,
     };
     suite.data_files.is_empty()
+        && !suite.build_settings.has_implicit_imports
         && suite.hidden_data_files.is_empty()
         && suite.support_files.is_empty()
         && suite.default_files.is_empty()

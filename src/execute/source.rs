@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::binding::{self, Interface};
 use crate::discovery::SourceChoice;
 use crate::languages::{BuildTools, Language, LaunchSpec, LoadError, ProcessReuse, Task};
-use crate::model::{Exception, File, Signature, Symbol, SymbolKind, Target, Value};
+use crate::model::{BuildSettings, Exception, File, Signature, Symbol, SymbolKind, Target, Value};
 use crate::protocol::{LoadMode, SkippedCode, SkippedExtent};
 use crate::source::{Definition, ExtractionError, Node, Rank, SourceFile};
 use crate::text::{escape_line, normalize_name, truncate_chars};
@@ -26,6 +26,7 @@ pub struct Source {
     /// Named as `main` spells it.
     pub target: Target,
     pub symbols: Arc<[Symbol]>,
+    pub build_settings: Arc<BuildSettings>,
     /// Otherwise its random generators are seeded only before it loads.
     pub seeds_each_case: bool,
 }
@@ -57,8 +58,13 @@ impl Source {
             other_paths,
             target,
             symbols,
+            build_settings: Arc::default(),
             seeds_each_case: true,
         }
+    }
+
+    pub fn with_settings(self, build_settings: &Arc<BuildSettings>) -> Self {
+        Self { build_settings: Arc::clone(build_settings), ..self }
     }
 
     pub fn prepare_launch(&self, tools: BuildTools, memory_mib: u64) -> Result<LaunchSpec, LoadError> {
@@ -69,6 +75,7 @@ impl Source {
             function: self.target.as_function(),
             target: &self.target,
             symbols: &self.symbols,
+            settings: &self.build_settings,
             memory_mib,
         };
         self.language.prepare_launch(&task, tools)

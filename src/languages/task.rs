@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::launch::LoadError;
-use crate::model::{Container, File, Signature, Symbol, SymbolType, Target, Type};
+use crate::model::{BuildSettings, Container, File, Signature, Symbol, SymbolType, Target, Type};
 use crate::source::{Node, SourceFile};
 
 /// A solution to prepare.
@@ -20,6 +20,7 @@ pub struct Task<'a> {
     pub target: &'a Target,
     /// The definitions that the written steps use.
     pub symbols: &'a [Symbol],
+    pub settings: &'a BuildSettings,
     pub memory_mib: u64,
 }
 

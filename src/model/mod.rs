@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 pub mod arbitrary;
+mod build_settings;
 mod expectation;
 mod file;
 mod fraction;
@@ -17,6 +18,7 @@ mod type_parser;
 mod types;
 mod value;
 
+pub use build_settings::BuildSettings;
 pub use expectation::{
     Channel, Comparison, Expectation, ExpectedException, ItemOrder, PromptPolicy, TextMatcher, Tolerance,
 };

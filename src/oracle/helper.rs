@@ -99,7 +99,7 @@ impl Helpers {
     pub fn build_source(&self, mut choice: SourceChoice, target: &Target) -> Source {
         choice.add_data_files(&self.data.list_all_files());
         let symbols = if *target == self.suite.target { Arc::clone(&self.suite.symbols) } else { Arc::default() };
-        Source::new(&choice, target, symbols)
+        Source::new(&choice, target, symbols).with_settings(&self.suite.build_settings)
     }
 }
 

@@ -9,8 +9,8 @@ use crate::discovery::{Request, SuppliedFiles, SymbolKind};
 use crate::generate::Constraints;
 use crate::languages::Language;
 use crate::model::{
-    Channel, Comparison, Expectation, File, Limits, PromptPolicy, Scenario, SourceRule, Step, Symbol, Target, Type,
-    Visibility,
+    BuildSettings, Channel, Comparison, Expectation, File, Limits, PromptPolicy, Scenario, SourceRule, Step, Symbol,
+    Target, Type, Visibility,
 };
 use crate::results::Points;
 
@@ -34,6 +34,7 @@ pub struct Suite {
     pub setup: Vec<Step>,
     pub prompts: PromptPolicy,
     pub limits: Limits,
+    pub build_settings: Arc<BuildSettings>,
     /// The languages accepted.
     pub languages: Vec<&'static dyn Language>,
     /// The built-in languages and the course's own, in any of which the teacher's files may be.

@@ -357,7 +357,7 @@ mod tests {
             let main = File { path: "f.cpp".to_owned(), bytes: text.as_bytes().into() };
             let main = SourceFile::new(&main, &CPP_GRAMMAR, false);
             let function = Signature { name: "f".to_owned(), parameters: Vec::new(), required_parameter_count: 0, return_type: Type::Any };
-            let task = Task { files: &[], sources: &[], main: &main, function: Some(&function), target: &crate::model::Target::Program, symbols: &[], memory_mib: 1 };
+            let task = Task { files: &[], sources: &[], main: &main, function: Some(&function), target: &crate::model::Target::Program, symbols: &[], settings: &Default::default(), memory_mib: 1 };
             let rows = build_table(&task, &TranslationUnit::new(&task), &[]).rows;
             prop_assert!(rows.iter().filter(|row| row.name == "f").count() <= text.matches("f(").count());
         }

@@ -119,7 +119,7 @@ pub fn build_worker(tools: BuildTools) -> Result<PathBuf, LoadError> {
 pub fn build_solution(task: &Task, tools: BuildTools) -> Result<BuildOutput, LoadError> {
     let (main, other_files) = task.split_entry_point();
     let sources = [&[main], &other_files[..]].concat();
-    let edited_sources: Vec<_> = sources.iter().map(|source| edit_source(source, &sources)).collect();
+    let edited_sources: Vec<_> = sources.iter().map(|source| edit_source(source, &sources, task.settings)).collect();
     let mut sources = edited_sources.iter().zip(sources).map(|(edited, source)| edited.as_ref().unwrap_or(source));
     let (main, other_files) = (sources.next().unwrap_or(main), sources.collect::<Vec<_>>());
     let mut build = match build_layout(Layout::new(main, &other_files, false), tools) {

@@ -1,7 +1,7 @@
 //! The changes to a student's source that make its runs repeatable.
 
 use crate::languages::edits::{Insertion, apply_insertions, wrap_console_statements};
-use crate::model::File;
+use crate::model::{BuildSettings, File};
 use crate::source::SourceFile;
 
 /// Their constructors without parameters read the clock. The worker seeds `Math.random` before each case.
@@ -10,9 +10,17 @@ const SEED_ARGUMENT: &str = "(long)(java.lang.Math.random()*0x1p53)";
 /// The statement still compiles, so that a `catch` of its checked exceptions does too.
 const DISABLING_WRAPPER: (&str, &str) = ("{if(false)", "/**/}");
 
-/// `source` with its generators seeded and its console commands disabled, if that differs from it.
-pub fn edit_source(source: &SourceFile, all_sources: &[&SourceFile]) -> Option<SourceFile> {
+/// A class of the student's, or one that is imported by name, shadows these.
+const IMPLICIT_IMPORTS: &str =
+    "import java.util.*;import java.util.function.*;import java.util.stream.*;import java.math.*;";
+
+/// `source` with its generators seeded, its console commands disabled and any implicit imports, if that differs from it.
+pub fn edit_source(source: &SourceFile, all_sources: &[&SourceFile], settings: &BuildSettings) -> Option<SourceFile> {
     let mut insertions = wrap_console_statements(source, &["ProcessBuilder", "exec"], DISABLING_WRAPPER);
+    if settings.has_implicit_imports {
+        let package = source.parse().ok().and_then(|tree| tree.root().find_child("package_declaration"));
+        insertions.push((package.map_or(0, |package| package.byte_range().end), IMPLICIT_IMPORTS));
+    }
     for class in GENERATOR_CLASSES.into_iter().filter(|class| source.contains_identifier(class)) {
         let defines_class = |other: &&SourceFile| other.get_outline().definitions.iter().any(|item| item.name == class);
         if !all_sources.iter().any(defines_class) {
@@ -25,7 +33,7 @@ pub fn edit_source(source: &SourceFile, all_sources: &[&SourceFile]) -> Option<S
 
 /// `log` with the student's own text in its excerpts.
 pub fn remove_insertions(log: &str) -> String {
-    [SEED_ARGUMENT, DISABLING_WRAPPER.0, DISABLING_WRAPPER.1]
+    [IMPLICIT_IMPORTS, SEED_ARGUMENT, DISABLING_WRAPPER.0, DISABLING_WRAPPER.1]
         .iter()
         .fold(log.to_owned(), |log, text| log.replace(text, ""))
 }

@@ -120,6 +120,7 @@ impl Language for JavaScript {
         let command = Command::new(&toolchain.program)
             .args(["--no-warnings", &format!("--max-old-space-size={}", task.memory_mib)])
             .args([support_directory.join(WORKER_SOURCES[0].0)])
+            .args(task.settings.has_implicit_imports.then_some("--implicit-imports"))
             .env("NODE_PATH", std::env::join_paths(&toolchain.installation.search_paths).unwrap_or_default());
         Ok(LaunchSpec {
             notes: Vec::new(),

@@ -92,6 +92,34 @@ function skipConsoleCommands() {
   };
 }
 
+/** The globals that interview sites predefine, by package. `_` is a whole package. */
+const IMPLICIT_IMPORTS = {
+  lodash: ["_"],
+  "@datastructures-js/priority-queue": ["PriorityQueue", "MinPriorityQueue", "MaxPriorityQueue"],
+  "@datastructures-js/queue": ["Queue"],
+  "@datastructures-js/deque": ["Deque"],
+  "@datastructures-js/heap": ["Heap", "MinHeap", "MaxHeap"],
+};
+
+/** Each name loads its package when it is first read, unless the solution has defined it. @param {string} path the solution's */
+function defineImplicitImports(path) {
+  for (const [packageName, names] of Object.entries(IMPLICIT_IMPORTS)) {
+    for (const name of names) {
+      const set = (/** @type {unknown} */ value) => Object.defineProperty(globalThis, name, { value, writable: true, enumerable: true });
+      const get = () => {
+        const requireModule = Module.createRequire(path);
+        try {
+          requireModule.resolve(packageName);
+        } catch {
+          return createPackageStub(packageName);
+        }
+        return name === "_" ? requireModule(packageName) : requireModule(packageName)[name];
+      };
+      Object.defineProperty(globalThis, name, { get, set, configurable: true });
+    }
+  }
+}
+
 /** Runs `load`, whose time the grader does not count. @template T @param {() => T} load */
 function loadLibrary(load) {
   let isLoaded = false;
@@ -148,4 +176,4 @@ function installResolver(root) {
   };
 }
 
-module.exports = { installResolver, recordLibraryUse, state };
+module.exports = { defineImplicitImports, installResolver, recordLibraryUse, state };

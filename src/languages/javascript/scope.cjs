@@ -1,6 +1,7 @@
 // Finds the definitions of a loaded file, whichever way it declares them.
 "use strict";
 
+const { types } = require("util");
 const { describeMember, isConstructor, listMembers, selectMember } = require("./members.cjs");
 
 /** The names that Node gives to a CommonJS file. */
@@ -29,7 +30,8 @@ class Scope {
   getDeclaredValue(name) {
     try {
       const value = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name) && !SCRIPT_PARAMETERS.includes(name) ? this.evaluateName?.(name) : undefined;
-      const isBuiltIn = this.predefinedGlobals.has(name) && value === Reflect.get(globalThis, name) && !this.source.includes(String(value));
+      const isGlobal = this.predefinedGlobals.has(name) && (types.isProxy(value) || value === Reflect.get(globalThis, name));
+      const isBuiltIn = isGlobal && (types.isProxy(value) || !this.source.includes(String(value)));
       return isBuiltIn ? undefined : value;
     } catch {
       return undefined;

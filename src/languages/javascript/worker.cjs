@@ -4,7 +4,7 @@
 const { format, types } = require("util");
 const { describeError, buildErrorEvent } = require("./errors.cjs");
 const { installLoader, loadScope, runProgram } = require("./loading.cjs");
-const { installResolver, state } = require("./packages.cjs");
+const { defineImplicitImports, installResolver, state } = require("./packages.cjs");
 const { Interpreter, NODE_CLASSES } = require("./steps.cjs");
 const { encodeReply, exitWithEvent, limits, nodeCache, notifyGrader, readRequest, sendEvent, sendReply, writeAllBytes } = require("./wire.cjs");
 
@@ -162,6 +162,7 @@ class Worker {
     process.execArgv = [];
     Math.random = () => (this.currentTarget.generateRandomInteger() * 2 ** 21 + (this.currentTarget.generateRandomInteger() >>> 11)) / 2 ** 53;
     installResolver(this.root);
+    if (process.argv.includes("--implicit-imports")) defineImplicitImports(this.root + path);
     if (!outputMode) return;
     if (outputMode !== "merged") this.stdout = new BufferedOutput(1, outputMode !== "terminal");
     this.stdout.installMethods("stdout", ["log", "info", "debug"]);

@@ -83,6 +83,7 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("kata_members.py", include_str!("kata_members.py")),
     ("kata_seeding.py", include_str!("kata_seeding.py")),
     ("kata_sharing.py", include_str!("kata_sharing.py")),
+    ("kata_implicit_imports.py", include_str!("kata_implicit_imports.py")),
     ("kata_errors.py", include_str!("kata_errors.py")),
     ("kata_imports.py", include_str!("kata_imports.py")),
     ("kata_libraries.py", include_str!("kata_libraries.py")),
@@ -138,10 +139,11 @@ impl Language for Python {
             false if mentions_common_module() => format!("{MINIMAL_MODULES} {COMMON_MODULES}"),
             false => MINIMAL_MODULES.to_owned(),
         };
-        let server_command = build_command("serve", &preloaded_modules);
+        let required_module = if task.settings.has_implicit_imports { "kata_implicit_imports" } else { "" };
+        let server_command = build_command("serve", &format!("{preloaded_modules} {required_module}"));
         Ok(LaunchSpec {
             notes: Vec::new(),
-            command: build_command("work", ""),
+            command: build_command("work", required_module),
             start_mode: StartMode::ForkServer(server_command),
             readable_paths: vec![support_directory],
         })

@@ -74,6 +74,7 @@ pub fn read_header(
             .unwrap_or_default(),
         copied_files: Vec::new(),
         test_files: Vec::new(),
+        build_settings: Default::default(),
         libraries: read_data_files("libraries")?,
         pending_points: None,
         cases: Vec::new(),
