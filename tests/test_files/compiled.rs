@@ -155,3 +155,33 @@ fn only_the_test_files_own_exit_status_passes() {
         assert_verdicts(get_kata_result(&results, id), &[("main", verdict)]);
     }
 }
+
+#[test]
+#[ignore = "needs JUnit"]
+fn a_missing_class_is_not_replaced_by_the_standard_one() {
+    let test_file = "import java.util.*;\npublic class StackTest { @org.junit.Test public void empty() { org.junit.Assert.assertTrue(new Stack<Integer>().isEmpty()); } }";
+    let reference = "public class Stack<T> { boolean isEmpty() { return true; } }";
+    let course = create_course(
+        "cases: [{tests: calc/StackTest.java}]",
+        &[("Stack.java", reference), ("StackTest.java", test_file)],
+    );
+    course.write_file("solutions/empty/Stack.java", "// TODO");
+    let results = course.run_grade(&[]);
+    assert_passes(get_kata_result(&results, "right"));
+    assert_verdicts(get_kata_result(&results, "empty"), &[("empty", LoadError)]);
+}
+
+#[test_with::executable(gcc)]
+#[test]
+fn a_missing_function_is_not_replaced_by_the_standard_one() {
+    let files = [
+        ("calc.c", "int atoi(const char *text) { return *text - '0'; }"),
+        ("check.c", "int atoi(const char *);\nint main(void) { return atoi(\"7\") != 7; }"),
+    ];
+    let course = create_course("cases: [{tests: calc/check.c}]", &files);
+    course.write_file("solutions/empty/calc.c", "// TODO: atoi");
+    let results = course.run_grade(&[]);
+    assert_passes(get_kata_result(&results, "right"));
+    assert_verdicts(get_kata_result(&results, "empty"), &[("main", Crash)]);
+    assert_contains(find_message(get_kata_result(&results, "empty"), "main"), "no file defines `atoi`");
+}

@@ -118,6 +118,7 @@ impl TestEnvironment<'_> {
             test_file: request.source,
             solution_files: &solution_files,
             solution_paths: &layout.paths,
+            solution_names: &layout.main_names,
             support_files: &support_files,
             manifest: manifest.as_ref(),
             libraries: &libraries,

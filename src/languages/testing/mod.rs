@@ -59,6 +59,8 @@ pub struct TestTask<'a> {
     pub solution_files: &'a [File],
     /// The paths of the reference's source files, the main one first. The solution may lack some.
     pub solution_paths: &'a [String],
+    /// What the reference's main file defines.
+    pub solution_names: &'a [String],
     /// The teacher's sources and data.
     pub support_files: &'a [File],
     /// The reference's file of the name that [`TestAdapter::get_manifest_name`] gives.

@@ -13,6 +13,7 @@ use crate::languages::testing::{TestTask, create_file};
 use crate::languages::tools::BuildTools;
 use crate::model::File;
 use crate::sandbox::Command;
+use crate::source::SourceFile;
 
 pub const EXECUTABLE_NAME: &str = "tests";
 const EVENTS_HEADER: (&str, &str) = ("kata_events.h", include_str!("kata_events.h"));
@@ -22,6 +23,7 @@ const GOOGLE_TEST_ADAPTER: (&str, &str) = ("gtest_adapter.cpp", include_str!("gt
 const PRELUDE_NAME: &str = "kata_prelude.h";
 const MAIN_PRELUDE: &str = "void kata_exit(int) __asm__(\"kata_exit\") __attribute__((noreturn));\n";
 const GOOGLE_TEST_PRELUDE: &str = "#include <gtest/gtest.h>\n";
+const STUBS_PATH: &str = "kata_stubs.c";
 const SOURCE_EXTENSIONS: [&str; 4] = ["c", "cpp", "cc", "cxx"];
 const MAX_LINK_ROUNDS: usize = 4;
 
@@ -48,14 +50,45 @@ fn replace_all(file: &File, pattern: &Pattern, replacement: &str) -> File {
 impl TestBuild<'_> {
     /// Returns the directory that holds the executable, and a note for each function that the solution lacks.
     pub fn build_executable(&self) -> Result<(PathBuf, Vec<String>), LoadError> {
-        let files = self.edit_files();
+        let (mut files, missing_names) = (self.edit_files(), self.list_missing_functions());
+        let stubs: String = missing_names
+            .iter()
+            .map(|name| format!("__attribute__((weak)) void {name}(void) {{ *(volatile int *)0 = 0; }}\n"))
+            .collect();
+        files.extend((!stubs.is_empty()).then(|| create_file(STUBS_PATH, &stubs)));
         match self.build_with_standard(&files, if self.dialect == "c" { "-std=gnu17" } else { "-std=gnu++17" }) {
             Err(LoadError::Compile(log)) if self.dialect == "c++" && log.contains("error: ") => {
                 self.build_with_standard(&files, "-std=gnu++2b").map_err(|_| LoadError::Compile(log))
             }
             result => result,
         }
+        .map(|(directory, names)| {
+            let names = names.iter().chain(missing_names);
+            (
+                directory,
+                names.map(|name| format!("no file defines `{name}`, so a test that calls it crashes")).collect(),
+            )
+        })
         .map_err(summarize_errors)
+    }
+
+    /// The reference's C functions that the solution does not define. Their tests must not pass on the C library's.
+    fn list_missing_functions(&self) -> Vec<&String> {
+        let is_c = self.task.solution_paths.first().is_some_and(|path| path.ends_with(".c"));
+        let files = self.task.solution_files.iter().chain(self.task.support_files);
+        let read_source =
+            |file| Some(crate::languages::find_by_path(&File::get_name(file).to_lowercase())?.read_source(file));
+        let sources: Vec<_> = files.filter(|_| is_c).filter_map(read_source).collect();
+        // A file that does not parse may define anything.
+        let may_define = |source: &SourceFile, name: &String| {
+            let mut definitions = source.get_outline().definitions.iter();
+            definitions.any(|definition| definition.name == *name && !definition.is_declaration)
+                || !source.parse().is_ok_and(|tree| !tree.has_error())
+        };
+        let is_defined =
+            |name: &String| sources.iter().any(|source| source.contains_identifier(name) && may_define(source, name));
+        let is_tested = |name: &String| is_c && self.task.test_file.contains_identifier(name);
+        self.task.solution_names.iter().filter(|name| is_tested(name) && !is_defined(name)).collect()
     }
 
     /// The test file first. The solution's `main` is renamed, and only the teacher's `exit` can end a test.
@@ -196,11 +229,13 @@ impl TestBuild<'_> {
                 is_source_error,
             })
         };
-        let (mut seen_contents, support_count) = (BTreeSet::new(), self.task.support_files.len());
-        let is_expected =
-            |index: usize, file: &File| index < support_count || self.task.solution_paths.contains(&file.path);
-        let mut sources: Vec<_> =
-            files[1..].iter().enumerate().map(|(index, file)| (is_expected(index, file), file)).collect();
+        let mut seen_contents = BTreeSet::new();
+        let is_expected = |file: &File| {
+            file.path == STUBS_PATH
+                || self.task.solution_paths.contains(&file.path)
+                || self.task.support_files.contains(file)
+        };
+        let mut sources: Vec<_> = files[1..].iter().map(|file| (is_expected(file), file)).collect();
         sources.sort_by_key(|(is_expected, _)| !is_expected);
         sources.retain(|(_, file)| is_source(file) && !is_included(file, files) && seen_contents.insert(&file.bytes));
         let mut linked_files: Vec<_> =
@@ -231,13 +266,7 @@ impl TestBuild<'_> {
                 // A call of a missing function then crashes, and so costs only the tests that make it.
                 let directory = link_files(&linked_files, &["-Wl,--unresolved-symbols=ignore-all"])
                     .map_err(|_| LoadError::Compile(log.clone()))?;
-                return Ok((
-                    directory,
-                    names
-                        .iter()
-                        .map(|name| format!("no file defines `{name}`, so a test that calls it crashes"))
-                        .collect(),
-                ));
+                return Ok((directory, names.into_iter().map(str::to_owned).collect()));
             }
         }
         unreachable!("a round that adds no file returns")

@@ -45,7 +45,9 @@ impl<'a> JavaTestCompiler<'a> {
             .into_iter()
             .filter(|file| !FRAMEWORK_CLASSES.contains(&file.get_name().trim_end_matches(".java")));
         let files = task.support_files.iter().chain(expected_files).chain(other_files);
-        let sources = files.filter(|file| file.get_extension() == "java").map(|file| Java.read_source(file)).collect();
+        let mut sources: Vec<_> =
+            files.filter(|file| file.get_extension() == "java").map(|file| Java.read_source(file)).collect();
+        sources.extend(create_placeholders(task, &sources));
         Self { tools, test_file: task.test_file, jar_directory, events_source, sources }
     }
 
@@ -73,6 +75,32 @@ impl<'a> JavaTestCompiler<'a> {
             .map_or(log.len(), |error| error.start());
         LoadError::Compile(log[..end].trim_end().to_owned())
     }
+}
+
+/// An empty class for each that the solution lacks. Under `import java.util.*`, the tests of a missing `Stack` would
+/// otherwise pass on the library's.
+fn create_placeholders(task: &TestTask, sources: &[SourceFile]) -> Vec<SourceFile> {
+    static WILDCARD_PATTERN: Pattern = Pattern::new(r"^\s*import\s+([\w.]+\.)\*");
+    let imports = WILDCARD_PATTERN.get_regex().captures_iter(&task.test_file.bytes);
+    let mut prefixes: Vec<_> = imports.map(|groups| String::from_utf8_lossy(&groups[1]).into_owned()).collect();
+    if !prefixes.iter().any(|prefix| prefix.starts_with("java.")) {
+        return Vec::new();
+    }
+    let classes = Layout::new(task.test_file, &sources.iter().collect::<Vec<_>>(), true).classes;
+    let package = classes.first().and_then(|[class, _]| class.rsplit_once('.')).map(|(package, _)| package);
+    prefixes.push(package.map(|package| format!("{package}.")).unwrap_or_default());
+    let is_defined = |name: &&str| {
+        classes.iter().any(|[class, _]| prefixes.iter().any(|prefix| class.strip_prefix(prefix) == Some(name)))
+    };
+    let header = package.map(|package| format!("package {package}; ")).unwrap_or_default();
+    let names = task.solution_paths.iter().filter_map(|path| Path::new(path).file_stem()?.to_str());
+    let create_class = |name| {
+        Java.read_source(&create_file(
+            format!("{name}.java"),
+            &format!("{header}class {name} {{ private {name}() {{}} }}"),
+        ))
+    };
+    names.filter(|name| !is_defined(name)).map(create_class).collect()
 }
 
 impl TestCompiler for JavaTestCompiler<'_> {

@@ -73,6 +73,10 @@ impl TestAdapter for PythonTests {
             notes: Vec::new(),
         };
         let mut files = task.list_files();
+        // The tests of a missing `queue.py` would otherwise pass on the standard module.
+        for path in task.solution_paths {
+            files.extend((!files.iter().any(|file| file.conflicts_with(path))).then(|| create_file(path, "")));
+        }
         files.push(create_file(".kata-request", &build_request(task)));
         Ok(TestLaunch::new(spec, files))
     }
