@@ -13,6 +13,8 @@ pub struct Command {
     pub reserves_address_space: bool,
     /// Whether its runtime tries to start processes by itself, so that such a refusal says nothing about a failure.
     pub starts_processes: bool,
+    /// Whether its runtime cannot start without reading its own `/proc/self/maps`, as that of .NET cannot.
+    pub reads_memory_map: bool,
 }
 
 impl Command {

@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::Child;
 
+use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
 use rustix::thread::CapabilitySet;
 use seccompiler::BpfProgram;
@@ -29,6 +30,8 @@ pub struct IsolationConfig {
     pub user_id: Option<u32>,
     /// The kernel kills the process when the thread that started it exits.
     pub has_parent_death_signal: bool,
+    /// Whether `ruleset` also gets a rule for the process's own `/proc/self/maps`.
+    pub can_read_memory_map: bool,
 }
 
 impl IsolationConfig {
@@ -74,6 +77,9 @@ impl IsolationConfig {
         (capabilities.effective, capabilities.inheritable) = (capabilities.permitted, CapabilitySet::empty());
         rustix::thread::set_capabilities(None, capabilities)?;
         if let Some(ruleset) = &self.ruleset {
+            if self.can_read_memory_map {
+                allow_own_memory_map(ruleset)?;
+            }
             // SAFETY: the call takes a descriptor that is open, and no pointers.
             if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) } < 0 {
                 return Err(io::Error::last_os_error());
@@ -92,4 +98,20 @@ impl IsolationConfig {
         }
         apply_filter(allowlist)
     }
+}
+
+/// The file exists only after the fork, and the landlock crate may allocate, so this makes the system call itself.
+fn allow_own_memory_map(ruleset: &OwnedFd) -> io::Result<()> {
+    const PATH_BENEATH_RULE: libc::c_int = 1;
+    #[repr(C, packed)]
+    struct PathBeneathRule {
+        allowed_access: u64,
+        descriptor: libc::c_int,
+    }
+    let file = rustix::fs::open(c"/proc/self/maps", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    let rule = PathBeneathRule { allowed_access: landlock::AccessFs::ReadFile as u64, descriptor: file.as_raw_fd() };
+    // SAFETY: `rule` has the layout of the kernel's `landlock_path_beneath_attr`, and both descriptors are open.
+    let result =
+        unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), PATH_BENEATH_RULE, &rule, 0) };
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }

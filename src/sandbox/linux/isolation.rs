@@ -95,6 +95,7 @@ impl Isolation {
             ruleset: self.create_ruleset(policy)?,
             user_id,
             has_parent_death_signal: !policy.can_fork,
+            can_read_memory_map: command.reads_memory_map,
             ..IsolationConfig::default()
         };
         if let Some(filters) = &self.filters {

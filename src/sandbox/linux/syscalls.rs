@@ -32,6 +32,8 @@ pub const ALLOWED_CALLS: &[c_long] = &[
 pub const IGNORED_CALLS: &[c_long] = &[
     SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     SYS_flock, arch::FADVISE, SYS_sync, SYS_syncfs, SYS_setsockopt,
+    // .NET cannot start a thread if this fails.
+    SYS_sched_setaffinity,
 ];
 
 /// Denied to solutions and reported by name. No runtime makes them by itself.
