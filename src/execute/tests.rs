@@ -103,4 +103,6 @@ test_workers! {
     java_replies_with_the_golden_bytes: javac, "java/values.java";
     rust_replies_with_the_golden_bytes: rustc, "rust/values.rs";
     cpp_replies_with_the_golden_bytes: gcc, "cpp/values.cpp";
+    go_replies_with_the_golden_bytes: go, "go/values.go";
+    csharp_replies_with_the_golden_bytes: dotnet, "csharp/values.cs";
 }

@@ -3,11 +3,20 @@
 use std::path::Path;
 
 use super::language::Language;
-use super::{c, cpp, java, javascript, python, rust, typescript};
+use super::{c, cpp, csharp, go, java, javascript, python, rust, typescript};
 use crate::text::find_closest_name;
 
-pub const ALL: &[&dyn Language] =
-    &[&python::Python, &javascript::JavaScript, &typescript::TypeScript, &rust::Rust, &java::Java, &cpp::Cpp, &c::C];
+pub const ALL: &[&dyn Language] = &[
+    &python::Python,
+    &javascript::JavaScript,
+    &typescript::TypeScript,
+    &rust::Rust,
+    &java::Java,
+    &cpp::Cpp,
+    &c::C,
+    &go::Go,
+    &csharp::CSharp,
+];
 
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("unknown language `{name}`; {}", suggest_language(name))]

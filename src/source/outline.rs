@@ -59,6 +59,8 @@ pub struct Definition {
     pub is_export: bool,
     /// A variable that is not constant and outlives every call, in a language that declares this.
     pub is_mutable_global: bool,
+    /// A method that may be in another file than its receiver's type, as one in Go or an extension method is.
+    pub is_detached_method: bool,
     /// The numbers of arguments that it accepts, in a language with overloading.
     pub arity: Option<RangeInclusive<usize>>,
     /// The [`Node::index`] of the whole definition.
@@ -80,6 +82,7 @@ impl Definition {
             is_declaration: false,
             is_export: false,
             is_mutable_global: false,
+            is_detached_method: false,
             arity: None,
             node_index: node.index(),
             name_node_index: name.index(),

@@ -25,6 +25,7 @@ pub struct Semantics {
     /// The first components of the qualified names that reach a library without an import.
     pub library_roots: &'static str,
     /// The names that well-known modules provide, which tell whether a wildcard import or an include is used.
+    /// An extension method has a leading dot.
     pub module_exports: &'static [(&'static str, &'static str)],
     /// Splits a module's name into components, the same for each of its spellings.
     pub split_module_name: fn(&str) -> Vec<String>,
@@ -39,6 +40,8 @@ pub enum Linkage {
     RelativeModules,
     /// Every class is visible everywhere.
     Classes,
+    /// Every top-level name is visible everywhere.
+    Package,
     /// Everything is visible that is declared in the file or in a header.
     Declarations,
 }

@@ -94,10 +94,8 @@ enum FileKind {
 impl FileKind {
     fn from_file(file: &File) -> Self {
         match file.get_extension().as_str() {
-            "go" | "rb" | "kt" | "scala" | "swift" | "cs" | "fs" | "vb" | "php" | "pl" | "lua" | "r" | "jl" | "m"
-            | "hs" | "ml" | "rkt" | "scm" | "clj" | "ex" | "exs" | "erl" | "dart" | "zig" | "pas" | "f90" => {
-                Self::UnsupportedSource
-            }
+            "rb" | "kt" | "scala" | "swift" | "fs" | "vb" | "php" | "pl" | "lua" | "r" | "jl" | "m" | "hs" | "ml"
+            | "rkt" | "scm" | "clj" | "ex" | "exs" | "erl" | "dart" | "zig" | "pas" | "f90" => Self::UnsupportedSource,
             "rar" | "7z" | "gz" | "bz2" | "xz" | "zst" | "zipx" => Self::UnsupportedArchive,
             "jar" | "class" | "pyc" | "exe" | "o" | "out" | "wasm" => Self::Compiled,
             "pdf" => Self::Pdf,

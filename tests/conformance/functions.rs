@@ -134,7 +134,9 @@ pub fn a_missing_toolchain_yields_ungraded(language: &Language) {
     course.write_file("cases/act.yaml", render_action_kata("", &[("noop", "")]));
     let run_without_toolchain = |arguments| {
         let mut command = course.build_command(arguments);
-        for name in ["KATA_PYTHON", "KATA_NODE", "KATA_JAVAC", "KATA_RUSTC", "KATA_CXX", "KATA_CC"] {
+        for name in
+            ["KATA_PYTHON", "KATA_NODE", "KATA_JAVAC", "KATA_RUSTC", "KATA_CXX", "KATA_CC", "KATA_GO", "KATA_DOTNET"]
+        {
             command.env_remove(name);
         }
         CommandOutput::from_command(command.env("PATH", course.get_path("empty")))

@@ -162,3 +162,19 @@ define_suite!(
     "int x = 1;\nint run_action(int action int target) {}\n",
     [functions, guards, programs, effects]
 );
+
+define_suite!(
+    go,
+    go,
+    "go",
+    "package main\nfunc runAction(action string target string) {}\n",
+    [functions, values, guards, programs, classes, effects]
+);
+
+define_suite!(
+    csharp,
+    dotnet,
+    "cs",
+    "class Act {\n    static string RunAction(string action string target) {}\n}\n",
+    [functions, values, guards, programs, classes, effects]
+);

@@ -25,7 +25,7 @@ pub fn a_faulty_member_fails_only_the_cases_that_use_it(language: &Language) {
     assert_eq!([&verdicts[..2], &verdicts[3..]].concat(), [Missing, Pass, WrongAnswer, Exception, Pass], "{result:#?}");
     assert!(matches!(verdicts[2], Missing | Exception), "{}", get_message(result, 2));
     assert_contains(get_message(result, 0), "`peek`");
-    assert_contains(get_message(result, 3), "s.push(7)\ns.pop()\n  - expected 8\n  + returned 7");
+    assert_contains(&get_message(result, 3).to_lowercase(), "s.push(7)\ns.pop()\n  - expected 8\n  + returned 7");
 }
 
 pub fn effects_and_linked_structures_are_observed(language: &Language) {

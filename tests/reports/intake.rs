@@ -25,18 +25,18 @@ fn grade_to_csv(course: &Course, arguments: &[&str]) -> (Vec<String>, String) {
 #[test]
 fn unsupported_files_are_ungraded_and_missing_solutions_score_zero() {
     let course = create_course();
-    for path in ["go/double.go", "jar/work.jar", "pdf/work.pdf", "unknown/double.xyz", "with-go/double.go"] {
+    for path in ["pascal/double.pas", "jar/work.jar", "pdf/work.pdf", "unknown/double.xyz", "with-pascal/double.pas"] {
         course.write_file(&format!("solutions/{path}"), "content");
     }
-    for student in ["with-go", "with-handout"] {
+    for student in ["with-pascal", "with-handout"] {
         course.write_file(&format!("solutions/{student}/other.py"), "def other():\n    return 1\n");
     }
     course
         .write_file("solutions/with-handout/handout.pdf", "%PDF")
         .write_file("solutions/with-handout/lib/junit.jar", "PK");
     let (rows, attention_text) = grade_to_csv(&course, &[]);
-    assert_eq!(rows, ["go,,,3", "jar,,,3", "pdf,,,3", "unknown,,,3", "with-go,,,3", "with-handout,0,0,3"]);
-    for cause in ["unsupported language (`double.go`)", "compiled file (`work.jar`)", "a PDF (`work.pdf`)"] {
+    assert_eq!(rows, ["jar,,,3", "pascal,,,3", "pdf,,,3", "unknown,,,3", "with-handout,0,0,3", "with-pascal,,,3"]);
+    for cause in ["unsupported language (`double.pas`)", "compiled file (`work.jar`)", "a PDF (`work.pdf`)"] {
         assert_contains(&attention_text, cause);
     }
     assert!(!attention_text.contains("with-handout"), "{attention_text}");

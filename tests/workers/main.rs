@@ -4,4 +4,6 @@ mod binding;
 mod c_signatures;
 #[path = "../common/mod.rs"]
 mod common;
+mod csharp;
+mod go;
 mod runtimes;

@@ -136,6 +136,14 @@ fn find_matching_import<'a>(
     is_in_module: &dyn Fn(&[&str]) -> bool,
 ) -> Option<Occurrence<'a>> {
     let program = reachable_code.program;
+    let is_extension_call = |resolved_reference: &ResolvedReference, name: &str| {
+        let is_provider = |(module, exports): &(&str, &str)| {
+            exports.split(' ').any(|export| export.strip_prefix('.') == Some(name))
+                && is_in_module(&module.split('.').collect::<Vec<_>>())
+        };
+        matches!(resolved_reference.reference.access, Access::Call(_))
+            && program.semantics.module_exports.iter().any(is_provider)
+    };
     let mut import_statements = program.files.iter().enumerate().flat_map(|(file_index, indexed_file)| {
         let imports =
             indexed_file.source.get_outline().imports.iter().filter(|import| is_in_module(&get_import_path(import)));
@@ -153,6 +161,12 @@ fn find_matching_import<'a>(
                         || list_qualified_names(program, resolved_reference.unit_id.file_index, path)
                             .iter()
                             .any(|path| is_in_module(path))
+                }
+                Target::External { path, origin: Origin::Method } => {
+                    path.last().is_some_and(|name| is_extension_call(resolved_reference, name))
+                }
+                Target::DynamicMember(name) => {
+                    is_extension_call(resolved_reference, name) && reachable_code.list_dynamic_targets(name).is_empty()
                 }
                 _ => false,
             };
@@ -178,6 +192,10 @@ fn list_qualified_names<'a>(program: &Program<'a>, file_index: usize, path: &[&'
         semantics.module_exports.iter().find(|(module_name, _)| *module_name == module).map(|(_, exports)| *exports)
     };
     let is_exported = |module: &[&str]| find_exports(module).is_some_and(|exports| contains_name(exports, name));
+    // A well-known name that compiles without an import comes from an implicit one.
+    if !has_headers && !program.is_dynamic && !modules.iter().any(|module| is_exported(module)) {
+        modules.extend(semantics.module_exports.iter().map(|(module, _)| module.split('.').collect()));
+    }
     let has_known_provider = modules.iter().any(|module| is_exported(module));
     modules.retain(|module| if has_known_provider { is_exported(module) } else { find_exports(module).is_none() });
     modules.into_iter().map(|module| if has_headers { module } else { [&module, path].concat() }).collect()

@@ -271,8 +271,7 @@ fn list_linked_files<'a>(main: &'a SourceFile, sources: &'a [Arc<SourceFile>]) -
             let provides_name = |definition: &Definition| {
                 let is_global =
                     main.grammar.semantics.linkage != Linkage::Classes || definition.kind == DefinitionKind::Class;
-                is_global
-                    && definition.rank > Rank::Local
+                ((is_global && definition.rank > Rank::Local) || definition.is_detached_method)
                     && definition.name != "main"
                     && importer.contains_identifier(&definition.name)
             };

@@ -175,6 +175,7 @@ impl<'a> Resolver<'_, 'a> {
     fn resolve_import(&self, file_index: usize, import: &Import, path: &[&'a str]) -> Option<PartialResolution<'a>> {
         match self.program.semantics.linkage {
             Linkage::RelativeModules if !import.is_relative => None,
+            Linkage::Package => self.resolve_global(&path[import.path.len()..]).filter(|_| import.is_relative),
             _ if self.program.is_dynamic => self.resolve_in_module(file_index, path),
             _ => self.resolve_global(path),
         }
@@ -216,6 +217,7 @@ impl<'a> Resolver<'_, 'a> {
         let list_entries = || program.files.iter().filter_map(|file| Some((file, file.scopes.get(&(0, path[0]))?)));
         let is_visible = match program.semantics.linkage {
             Linkage::Classes => program.classes.contains_key(path[0]),
+            Linkage::Package => true,
             Linkage::Declarations => list_entries().any(|(file, _)| {
                 let is_included_by = |importer: &IndexedFile| importer.source.imports_file(file.source);
                 file.source.path == program.files[self.file_index].source.path
