@@ -175,7 +175,8 @@ impl SourceFile {
     }
 
     pub fn is_entry_point(&self) -> bool {
-        self.grammar.entry_point_identifiers.iter().any(|name| self.contains_identifier(name))
+        let names = self.grammar.entry_point_identifiers;
+        (names.is_empty() || names.iter().any(|name| self.contains_identifier(name)))
             && self.get_outline().is_entry_point
     }
 

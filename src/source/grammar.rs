@@ -13,7 +13,7 @@ pub struct Grammar {
     pub semantics: &'static Semantics,
     /// Keywords that precede the name of a definition. They are the fallback when parsing is too slow, or fails.
     pub definition_keywords: &'static [(&'static str, DefinitionKind)],
-    /// A file that has none of these identifiers is not an entry point.
+    /// If there are any, a file that has none of these identifiers is not an entry point.
     pub entry_point_identifiers: &'static [&'static str],
     /// Whether a node is text that only documents, as a docstring does.
     pub is_documentation: fn(Node) -> bool,

@@ -290,3 +290,41 @@ fn cpp_and_c_earn_nothing() {
     assert_nothing_is_earned(&CPP);
     assert_nothing_is_earned(&C);
 }
+
+#[test_with::executable(go)]
+#[test]
+fn go_earns_nothing() {
+    assert_nothing_is_earned(&LanguageRow {
+        extension: "go",
+        function: [
+            "package main\nimport (\"fmt\"; \"os\")\nvar _, _ = fmt.Print, os.Exit\nfunc act(items []int) []int { BODY; return items }",
+            "os.Exit(1)",
+            "if len(items) > 0 && items[0] == 9 { var n int; fmt.Print(\"even or odd? \"); fmt.Scan(&n); fmt.Println(n) }",
+        ],
+        empty_function: "package main\nfunc act(items []int) {}",
+        program: [
+            "package main\nimport \"fmt\"\nvar _ = fmt.Print\nfunc main() { BODY }",
+            "var items []int; fmt.Println(items[9])",
+            "var n int; fmt.Print(\"even or odd? \"); fmt.Scan(&n); fmt.Println(n)",
+        ],
+    });
+}
+
+#[test_with::executable(dotnet)]
+#[test]
+fn csharp_earns_nothing() {
+    assert_nothing_is_earned(&LanguageRow {
+        extension: "cs",
+        function: [
+            "class Solution { static int[] Act(int[] items) { BODY return items; } }",
+            "Environment.Exit(1);",
+            "if (items is [9, ..]) { Console.Write(\"even or odd? \"); Console.WriteLine(Console.ReadLine()); }",
+        ],
+        empty_function: "class Solution { static void Act(int[] items) {} }",
+        program: [
+            "class Parity { static void Main(string[] args) { BODY } }",
+            "Console.WriteLine(args[9]);",
+            "Console.Write(\"even or odd? \"); Console.WriteLine(Console.ReadLine());",
+        ],
+    });
+}

@@ -116,3 +116,11 @@ fn rules_resolve_names() {
     assert_eq!(get_verdicts(get_kata_result(&results, "violating")), [RuleViolation; 7]);
     assert_passes(get_kata_result(&results, "clean"));
 }
+
+#[test_with::executable(dotnet)]
+#[test]
+fn any_top_level_statement_makes_a_program() {
+    let files =
+        [("Start.cs", "new Game().Play();"), ("Game.cs", "class Game { public void Play() => Console.Write(7); }")];
+    assert_all_pass(&["program: true\ncases: [{stdout: '7'}]"], &files);
+}

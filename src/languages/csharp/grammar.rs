@@ -32,8 +32,8 @@ pub static GRAMMAR: Grammar = Grammar {
         ("enum", DefinitionKind::Class),
         ("record", DefinitionKind::Class),
     ],
-    // Top-level statements have no name of their own, but a program must print or read.
-    entry_point_identifiers: &["Main", "Console", "args", "File"],
+    // Top-level statements have no name of their own.
+    entry_point_identifiers: &[],
     is_documentation: |_| false,
     is_dynamic: false,
 };

@@ -22,6 +22,9 @@ const IMPLICIT_USINGS: [&str; 7] = [
     "System.Threading",
     "System.Threading.Tasks",
 ];
+/// What `implicit_imports` adds to them.
+const INTERVIEW_USINGS: [&str; 4] =
+    ["System.Collections", "System.Numerics", "System.Text", "System.Text.RegularExpressions"];
 /// `Console.ReadKey` throws unless the input is a terminal, so a call becomes `Console.In.ReadKey`.
 const READ_KEY_SOURCE: &str = "static class KataConsole { \
     public static ConsoleKeyInfo ReadKey(this TextReader reader, bool intercept = false) { \
@@ -130,6 +133,6 @@ pub fn render_files(task: &Task, sources: &[&SourceFile]) -> Vec<File> {
             _ = writeln!(declarations, "public class {name}({}) {{ {members}}}", parameters.join(", "));
         }
     }
-    files.push(render_prelude(&[], &declarations));
+    files.push(render_prelude(if task.settings.has_implicit_imports { &INTERVIEW_USINGS } else { &[] }, &declarations));
     files
 }

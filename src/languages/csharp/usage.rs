@@ -43,9 +43,10 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
     let mut usage = Usage::default();
     for node in root.descendants_except(|node| matches!(node.kind(), "using_directive" | "attribute_list")) {
         match node.kind() {
-            "for_statement" | "foreach_statement" | "while_statement" | "do_statement" | "goto_statement" => {
+            "for_statement" | "foreach_statement" | "while_statement" | "do_statement" => {
                 usage.constructs.push((node, Construct::Loop));
             }
+            "goto_statement" => usage.constructs.push((node, Construct::Goto)),
             "identifier" if is_variable_name(node) => add_variable(node, &mut usage),
             // An outer name stands for its components, and a declaration's name is no use.
             "identifier" | "generic_name" | "qualified_name" | "member_access_expression"

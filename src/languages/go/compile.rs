@@ -16,7 +16,7 @@ pub const SHELL: &str = "/bin/sh";
 pub const EXECUTABLE_NAME: &str = "solution";
 pub const WORKER_PACKAGE: &str = "kata/worker";
 
-/// These are built first. The whole library takes three times as long.
+/// These are built first, and are what `implicit_imports` offers. The whole library takes three times as long.
 const COMMON_PACKAGES: &str = "bufio bytes cmp container/heap container/list container/ring context errors flag fmt io \
                                iter log maps math math/big math/bits math/rand os os/exec path/filepath reflect regexp \
                                runtime/debug slices sort strconv strings sync sync/atomic time unicode unicode/utf8";
@@ -136,16 +136,17 @@ pub fn build_solution(task: &Task, tools: BuildTools) -> Result<PathBuf, LoadErr
     tools.run_compile_job(&CompileJob { files: &[], command, dependencies: &dependencies, is_source_error })
 }
 
-/// The compiler's errors decide which rows of the table are invalid.
+/// The compiler's errors decide which imports are implicit, and which rows of the table are invalid.
 fn compile_main_package(
     task: &Task,
     tools: BuildTools,
     package: &Package,
     dependencies: &[PathBuf],
 ) -> Result<PathBuf, LoadError> {
-    let mut table = Table::new(task, package);
+    let (mut table, mut implicit_imports) = (Table::new(task, package), vec![Vec::new(); package.sources.len()]);
     loop {
-        let mut files: Vec<_> = package.sources.iter().map(|source| layout::render_main_file(source)).collect();
+        let sources = package.sources.iter().zip(&implicit_imports);
+        let mut files: Vec<_> = sources.map(|(source, imports)| layout::render_main_file(source, imports)).collect();
         files.push(table.render_file());
         let log = match compile_package(tools, "main", &files, dependencies) {
             Err(LoadError::Compile(log)) => log,
@@ -158,6 +159,14 @@ fn compile_main_package(
             if path == TABLE_PATH {
                 let line = error.split(':').next().and_then(|line| line.parse().ok());
                 has_changed |= line.is_some_and(|line| table.reject_line(line));
+            } else if let Some((_, name)) =
+                error.split_once(": undefined: ").filter(|_| task.settings.has_implicit_imports)
+                && let Some(import) = COMMON_PACKAGES.split(' ').find(|path| path.rsplit('/').next() == Some(name))
+                && let Some(index) = package.sources.iter().position(|source| source.path == path)
+                && !implicit_imports[index].contains(&import)
+            {
+                implicit_imports[index].push(import);
+                has_changed = true;
             }
         }
         if !has_changed {

@@ -107,12 +107,13 @@ pub fn find_local_package<'a>(task: &Task<'a>, import_path: &str) -> Option<Pack
     Some(Package { sources: sources.filter(|source| get_directory(source) == directory).collect() })
 }
 
-/// `source` as a file of the package `main`. No line moves.
-pub fn render_main_file(source: &SourceFile) -> File {
+/// `source` as a file of the package `main`, with `imports` added. No line moves.
+pub fn render_main_file(source: &SourceFile, imports: &[&str]) -> File {
+    let imports: String = imports.iter().map(|path| format!("; import {path:?}")).collect();
     let mut text = source.text().to_owned();
     match find_package_name(source) {
-        Some(name) => text.replace_range(name.byte_range(), "main"),
-        None => text.insert_str(0, "package main; "),
+        Some(name) => text.replace_range(name.byte_range(), &format!("main{imports}")),
+        None => text.insert_str(0, &format!("package main{imports}; ")),
     }
     File { path: source.path.clone(), bytes: text.into_bytes().into() }
 }

@@ -32,7 +32,8 @@ fn collect_usage(root: Node<'_>) -> Usage<'_> {
     let mut usage = Usage::default();
     for node in root.descendants_except(|node| matches!(node.kind(), "import_declaration" | "package_clause")) {
         match node.kind() {
-            "for_statement" | "goto_statement" => usage.constructs.push((node, Construct::Loop)),
+            "for_statement" => usage.constructs.push((node, Construct::Loop)),
+            "goto_statement" => usage.constructs.push((node, Construct::Goto)),
             "call_expression" if is_closure_recursion(node) => usage.constructs.push((node, Construct::Recursion)),
             "field_declaration" => {
                 let owner = node.scope().and_then(|scope| scope.get_field_text("name")).unwrap_or_default();
