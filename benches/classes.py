@@ -111,6 +111,50 @@ long exercise_%(n)d(const vector<long>& items) {
 }
 """,
     ),
+    "go": (
+        """package main
+
+import "slices"
+
+var ranks = []string{%(ranks)s}
+
+func winningCard(cards [][2]string, trump *string) [2]string {
+    best := cards[0]
+    for _, card := range cards {
+        isHigher := slices.Index(ranks, card[0]) > slices.Index(ranks, best[0])
+        if card[1] == best[1] && isHigher || card[1] != best[1] && trump != nil && card[1] == *trump { best = card }
+    }
+    return best
+}
+""",
+        """
+func exercise%(n)d(items []int) (total int) {
+    for _, item := range items { if item > %(k)d && item %% 2 == 0 { total += item * %(k)d } }
+    return total
+}
+""",
+    ),
+    "cs": (
+        """public class Solution {
+    static readonly List<string> Ranks = [%(ranks)s];
+
+    public static string[] WinningCard(string[][] cards, string trump) {
+        string[] best = cards[0];
+        foreach (string[] card in cards) {
+            bool isHigher = Ranks.IndexOf(card[0]) > Ranks.IndexOf(best[0]);
+            if (card[1] == best[1] ? isHigher : card[1] == trump) best = card;
+        }
+        return best;
+    }
+""",
+        """
+    static long Exercise%(n)d(long[] items) {
+        long total = 0;
+        foreach (long item in items) if (item > %(k)d && item %% 2 == 0) total += item * %(k)d;
+        return total;
+    }
+""",
+    ),
     "java": (
         """import java.util.List;
 
@@ -184,7 +228,7 @@ def write_students(course: Path, student_count: int, extension: str, seed: int) 
         padding_count = LONG_FILE_BYTES // len(padding_template) if rng.random() < LONG_FILE_FRACTION else 1
         text = solution_template % {"ranks": json.dumps(ranks)[1:-1]}
         text += "".join(padding_template % {"n": index, "k": rng.randrange(10**6)} for index in range(padding_count))
-        name, suffix = ("Solution", "}\n") if extension == "java" else ("solution", "")
+        name, suffix = ("Solution", "}\n") if extension in ("java", "cs") else ("solution", "")
         files.append(course / "solutions" / f"s{number:05}" / f"{name}.{extension}")
         write_file(files[-1], text + suffix)
     return files

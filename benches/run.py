@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -242,6 +243,58 @@ def measure_java(benchmark: Benchmark) -> TableRows:
     )
 
 
+def measure_warm_builds(
+    benchmark: Benchmark, name: str, extension: str, baseline_name: str, commands: list[Command]
+) -> TableRows:
+    """Both sides have built one other solution before, and with it whatever they keep between builds."""
+    course, files = benchmark.create_course(30, 100, extension)
+    benchmark.write_baseline_calls(100)
+    other_course = benchmark.create_directory()
+    classes.write_literal_kata(other_course, 1)
+    other_files = classes.write_students(other_course, 1, extension, benchmark.seed + 1)
+    benchmark.time_grading(other_course, KATA_CACHE=str(other_course / "cache"))()
+    benchmark.time_baseline(other_files, lambda _: commands)()
+    processor_seconds = {"kata": 0.0, "baseline": 0.0}
+
+    def record_processor_time(side: str, run: TimedRun) -> Timing:
+        start_seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        timing = run()
+        processor_seconds[side] += sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start_seconds
+        return timing
+
+    def run_grading() -> Timing:
+        cache_directory = shutil.copytree(other_course / "cache", benchmark.create_directory() / "cache")
+        return record_processor_time("kata", benchmark.time_grading(course, KATA_CACHE=str(cache_directory)))
+
+    def run_baseline() -> Timing:
+        return record_processor_time("baseline", benchmark.time_baseline(files, lambda _: commands))
+
+    yield benchmark.compare_timings(f"30 {name} students", run_grading, baseline_name, run_baseline)
+    kata_seconds, baseline_seconds = (seconds / benchmark.repeat_count for seconds in processor_seconds.values())
+    ratio = f"{baseline_seconds / kata_seconds:.1f}x faster"
+    yield f"| the same, in processor time | {kata_seconds:.3f} s | the same | {baseline_seconds:.3f} s | {ratio} |"
+
+
+def measure_go(benchmark: Benchmark) -> TableRows:
+    commands: list[Command] = [
+        ["cp", BASELINE_DIRECTORY / "bare.go", "."],
+        ["go", "build", "bare.go", "solution.go"],
+        ["./bare"],
+    ]
+    return measure_warm_builds(benchmark, "Go", "go", "`go build` and a run", commands)
+
+
+def measure_csharp(benchmark: Benchmark) -> TableRows:
+    os.environ.update(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE="1")
+    commands: list[Command] = [
+        ["cp", BASELINE_DIRECTORY / "Bare.cs", BASELINE_DIRECTORY / "Bare.csproj", "."],
+        ["dotnet", "build", "--output", "out"],
+        ["dotnet", "out/Bare.dll"],
+    ]
+    yield from measure_warm_builds(benchmark, "C#", "cs", "`dotnet build` and a run", commands)
+    subprocess.run(["dotnet", "build-server", "shutdown"], check=True, capture_output=True)
+
+
 def measure_exact(benchmark: Benchmark) -> TableRows:
     (large_course, _), (small_course, _) = benchmark.create_course(300, 100), benchmark.create_course(1, 100)
     for number in range(19):
@@ -385,7 +438,7 @@ def measure_update(benchmark: Benchmark) -> TableRows:
 
 
 def main() -> None:
-    helpers = (measure_programs, measure_compiled)
+    helpers = (measure_programs, measure_warm_builds, measure_compiled)
     rows = {name[8:]: row for name, row in globals().items() if name.startswith("measure_") and row not in helpers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"some of: {', '.join(rows)}")
