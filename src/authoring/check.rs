@@ -68,6 +68,9 @@ impl CheckReport {
             ),
             None => self.text += "  no reference, so the expected values are not verified\n",
         }
+        if suite_grader.plan.helpers.has_effect_beside_result() {
+            self.text += "  note   the reference also prints, writes or changes an argument, so solutions must do the same;\n         to judge only the result, give one case an `expected`\n";
+        }
         for (subject, verdicts) in list_baselines(context, suite_grader) {
             if let Some(solution_check) = check_baseline(suite, &verdicts) {
                 self.add_solution_check(&subject, Ok(solution_check));

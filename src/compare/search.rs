@@ -19,9 +19,25 @@ pub(super) fn parse_number(text: &str) -> Value {
     text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Float)).unwrap_or(Value::Null)
 }
 
+/// What an occurrence may not be a part of. It is never a part of a longer run of digits.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Boundary {
+    Digits,
+    WordsAndDigitGroups,
+}
+
 /// Where the first occurrence of `substring` from `start` ends.
-pub fn find_substring_end(text: &str, substring: &str, start: usize, comparator: Comparator) -> Option<usize> {
-    let is_whole_number = |range: &Range<usize>| !splits_digit_groups(text, range);
+pub fn find_substring_end(
+    text: &str,
+    substring: &str,
+    start: usize,
+    comparator: Comparator,
+    boundary: Boundary,
+) -> Option<usize> {
+    let is_whole = |range: &Range<usize>| {
+        boundary == Boundary::Digits
+            || !(splits_word(text, range.start) || splits_word(text, range.end) || splits_digit_groups(text, range))
+    };
     if comparator.comparison.tolerance.is_some()
         && NUMBER_PATTERN.find(substring).is_some_and(|number| number.len() == substring.len())
     {
@@ -29,7 +45,7 @@ pub fn find_substring_end(text: &str, substring: &str, start: usize, comparator:
             NUMBER_PATTERN.find_iter(&text[start..]).map(|number| start + number.start()..start + number.end());
         let is_close =
             |range: &Range<usize>| comparator.matches(&parse_number(substring), &parse_number(&text[range.clone()]));
-        return ranges.filter(is_close).find(is_whole_number).map(|range| range.end);
+        return ranges.filter(is_close).find(is_whole).map(|range| range.end);
     }
     let mut offset = start;
     loop {
@@ -37,9 +53,7 @@ pub fn find_substring_end(text: &str, substring: &str, start: usize, comparator:
         let end = offset + substring.len();
         if !extends_number_before(&text.as_bytes()[..offset], substring)
             && !extends_number_after(substring, &text.as_bytes()[end..])
-            && !splits_word(text, offset)
-            && !splits_word(text, end)
-            && is_whole_number(&(offset..end))
+            && is_whole(&(offset..end))
         {
             return Some(end);
         }

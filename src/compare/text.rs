@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use super::mismatch::TextMismatch;
-use super::search::{NUMBER_PATTERN, find_substring_end, parse_number};
+use super::search::{Boundary, NUMBER_PATTERN, find_substring_end, parse_number};
 use super::values::Comparator;
 use crate::model::{Comparison, ItemOrder, TextMatcher, Value};
 
 /// The last line of a text that was truncated.
 pub const TRUNCATION_MARKER: &str = "…";
+
+const MAX_DIGIT_GROUPS: usize = 16;
 
 /// Without line ends, white space at the end of a line, or blank lines at the start or the end.
 pub fn split_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
@@ -54,23 +56,32 @@ pub fn find_text_mismatch(matcher: &TextMatcher, text: &str, comparator: Compara
     {
         return Some(TextMismatch::NotEqual { expected: first_expected_text.clone() });
     }
-    let find_from = |substring: &str, start| {
+    let find_from = |substring: &str, start, boundary| {
         find_substring_end(
             &normalized_text,
             &normalize_text(substring.trim_end_matches('\n'), comparison),
             start,
             comparator,
+            boundary,
         )
     };
-    let mut start = 0;
-    for (index, substring) in matcher.contains.iter().enumerate() {
-        let Some(end) = find_from(substring, start) else {
-            let preceding_substring = find_from(substring, 0).map(|_| matcher.contains[index - 1].clone());
+    let (mut start, mut index) = (0, 0);
+    while let Some(substring) = matcher.contains.get(index) {
+        // Adjacent items may together be what looks like one number, as 100 and 200 are in `100,200`.
+        let find_items = |count: usize| {
+            let items = matcher.contains.get(index..index + count)?.join(",");
+            Some((find_from(&items, start, Boundary::WordsAndDigitGroups)?, index + count))
+        };
+        let Some(position) = (1..=MAX_DIGIT_GROUPS).find_map(find_items) else {
+            let preceding_substring =
+                find_from(substring, 0, Boundary::WordsAndDigitGroups).map(|_| matcher.contains[index - 1].clone());
             return Some(TextMismatch::MissingSubstring { substring: substring.clone(), preceding_substring });
         };
-        start = end;
+        (start, index) = position;
     }
-    if let Some(substring) = matcher.excludes.iter().find(|substring| find_from(substring, 0).is_some()) {
+    if let Some(substring) =
+        matcher.excludes.iter().find(|substring| find_from(substring, 0, Boundary::Digits).is_some())
+    {
         return Some(TextMismatch::ExcludedSubstring { substring: substring.clone() });
     }
     let regex = matcher.matches.as_ref()?;

@@ -27,6 +27,8 @@ pub struct CaseStats {
     verdict: Option<Verdict>,
     hasher: FingerprintHasher,
     cause: Option<Fingerprint>,
+    /// The message of its error, without the quoted names in it.
+    error_wording: Option<String>,
     has_inconclusive_result: bool,
     ungraded_reason: Option<UngradedReason>,
 }
@@ -84,6 +86,8 @@ impl<'a> Aggregator<'a> {
         }
         if stats.smallest_failure.as_ref().is_none_or(|smallest| scenario.get_rank() < smallest.get_rank()) {
             (stats.verdict, stats.cause) = (Some(step.get_verdict()), hash_cause(step, comparison));
+            let exception = step.get_call_result().and_then(CallResult::get_exception);
+            stats.error_wording = exception.map(|exception| exception.message.split(['\'', '"']).step_by(2).collect());
             stats.smallest_failure = self.suite.cases[case_index].as_generated().map(|_| scenario.clone());
         }
     }
@@ -133,6 +137,11 @@ impl<'a> Aggregator<'a> {
                 }
                 (None, None) => {}
             }
+        }
+        // A class of error on every case says little, so there the wording must agree too.
+        let wordings: Vec<_> = self.stats_by_case.values().filter_map(|stats| stats.error_wording.as_deref()).collect();
+        if let Some(hasher) = hasher.as_mut().filter(|_| wordings.len() == case_indices.len()) {
+            hasher.add_text(&wordings.concat());
         }
         evaluation.fingerprint = hasher.map(FingerprintHasher::finish);
         evaluation

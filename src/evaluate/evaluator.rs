@@ -110,8 +110,10 @@ impl<'a> Evaluator<'a> {
         }
         let diagnosis = diagnose_failures(&mut self.runner, solution, &self.aggregator);
         let mut evaluation = self.aggregator.build_evaluation(&self.case_indices, diagnosis.missing_result_cause);
-        evaluation.can_identify_mistake &=
-            evaluation.fingerprint.is_some() && has_returned && !timing.has_reduced_timeout;
+        let has_only_errors = evaluation.cases.iter().all(|case| case.verdict == Verdict::Exception);
+        evaluation.can_identify_mistake &= evaluation.fingerprint.is_some()
+            && (has_returned || (has_only_errors && !solution.source().is_stub()))
+            && !timing.has_reduced_timeout;
         evaluation.notes.extend(self.aggregator.needs_extra_newline.then(|| EXTRA_NEWLINE_NOTE.to_owned()));
         let (time_limit, total_time_limit) = (suite.limits.time.as_secs_f64(), suite.limits.total_time.as_secs_f64());
         let has_failure = evaluation.cases.iter().any(CaseEvaluation::is_failure);

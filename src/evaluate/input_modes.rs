@@ -106,7 +106,7 @@ impl ScenarioRunner<'_> {
         }
     }
 
-    /// A program that exits silently on an empty line was not waiting for a value.
+    /// A program that exits silently on an empty line was not waiting for a value, unless it asked the same again.
     fn run_waiting_program(&mut self, solution: &mut Solution, planned_batch: &PlannedBatch) -> ScenarioResult {
         let observations = solution.run_isolated_batch(&planned_batch.batch, InputMode::Terminal);
         let result = self.evaluate_isolated_run(planned_batch, observations);
@@ -117,6 +117,7 @@ impl ScenarioRunner<'_> {
             let transcript = observation.effects.as_ref().map(|effects| &effects.stdout);
             let last_output = transcript.and_then(|text| Some(&text.output[text.reads.last()?.offset..]));
             observation.result == CallResult::Exited { code: 0, exception: None }
+                && !transcript.is_some_and(Transcript::repeats_prompt)
                 && last_output.is_some_and(|text| text.trim().is_empty())
         };
         let observation = solution.run_isolated_batch(&planned_batch.batch, InputMode::TerminalWithExtraNewline).pop();

@@ -49,8 +49,20 @@ impl Transcript {
         text + &self.output[copied_offset..]
     }
 
+    /// Numbers alone between two reads are results, since they ask for nothing.
     pub fn remove_answered_prompts(&self) -> String {
-        self.remove_prompts(|index, _| !self.reads[index].input_text.is_empty())
+        self.remove_prompts(|index, prompt| {
+            !self.reads[index].input_text.is_empty()
+                && (index == 0 || prompt.contains(char::is_alphabetic) || Self::is_question(prompt))
+        })
+    }
+
+    /// Whether its last prompt is one that it printed before.
+    pub fn repeats_prompt(&self) -> bool {
+        let prompts: Vec<_> = self.list_prompts().map(|range| &self.output[range]).collect();
+        prompts.split_last().is_some_and(|(last_prompt, earlier_prompts)| {
+            !last_prompt.is_empty() && earlier_prompts.contains(last_prompt)
+        })
     }
 
     /// Whether it printed a prompt for which the input had no answer left.

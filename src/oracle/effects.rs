@@ -18,6 +18,11 @@ pub struct CalleeEffects {
 }
 
 impl ReferenceEffects {
+    /// Whether a function or method has an effect besides its result, which a teacher may not mean to require.
+    pub fn has_effect_beside_result(&self) -> bool {
+        self.0.values().any(|effects| effects.returns_value && !effects.channels.is_empty())
+    }
+
     /// `scenario` with the reference's effects among the channels of each step that is left to the reference.
     pub fn apply<'s>(&self, suite: &Suite, scenario: &'s Scenario) -> Cow<'s, Scenario> {
         let find_effects = |step: &Step| self.0.get(get_callee(step)?).filter(|_| is_left_to_reference(step));

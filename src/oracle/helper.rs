@@ -63,6 +63,11 @@ impl Helpers {
         self.reference.get_or_init(read_reference).as_ref().map_err(Clone::clone)
     }
 
+    /// See [`ReferenceEffects::has_effect_beside_result`]. False until a case has been planned.
+    pub fn has_effect_beside_result(&self) -> bool {
+        self.reference_effects.get().is_some_and(ReferenceEffects::has_effect_beside_result)
+    }
+
     pub fn get_checker(&self, index: usize) -> Result<&Source, HelperError> {
         let (argument_types, result_type) = match self.suite.target.as_function() {
             Some(function) => {

@@ -133,3 +133,16 @@ fn audit_marks_a_tie_in_a_field_that_is_always_distinct() {
     ]);
     assert_contains(&course.run_kata(&["audit"]).stdout, "extrapolated");
 }
+
+#[test]
+fn an_error_on_every_case_gets_the_hint_of_a_mistake_with_the_same_wording() {
+    let kata = "function: f\nmistakes: [{solution: k/m.py, hint: Start at 0.}]\ncases: [{args: [1], expected: 1}]";
+    let course = Course::with_files(&[
+        ("cases/k.yaml", kata),
+        ("cases/k/m.py", "def f(n):\n    total += n\n    return total\n"),
+        ("solutions/same.py", "def f(n):\n    result += n\n    return result\n"),
+        ("solutions/other.py", "def f(n):\n    return totl\n"),
+    ]);
+    let results = course.run_grade(&[]);
+    assert_eq!(["same", "other"].map(|id| get_kata_result(&results, id).hints.len()), [1, 0]);
+}

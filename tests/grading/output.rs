@@ -66,6 +66,11 @@ fn a_word_or_number_is_not_found_inside_a_longer_one() {
         "5",
         &[("invalid 5,000", WrongAnswer), ("4,5,6", Pass), ("5, 100", Pass), ("5,100,7", Pass), ("5kg", Pass)],
     );
+    check_output("[100, 200]", &[("100,200", Pass), ("100,200,300", WrongAnswer)]);
+    assert_verdicts(
+        "cases: [{stdout: {contains: ok, excludes: error}}]",
+        &[("print('ok errors')", WrongAnswer), ("print('ok')", Pass)],
+    );
     check_output("500", &[("1,500", WrongAnswer), ("7,500,2", Pass)]);
     check_output("奇数", &[("是奇数", Pass)]);
 }
@@ -77,6 +82,7 @@ fn a_final_pause_is_not_waiting_for_input() {
         &[
             ("print(int(input()) * 2)\ninput('Press Enter to exit')", WrongAnswer),
             ("while int(input('Age? ')) < 0:\n    pass", Pass),
+            ("while (age := input('Age? ')) and int(age) < 0:\n    pass", Pass),
             ("while not input('Age? ').isdigit():\n    pass", Pass),
         ],
     );
@@ -90,6 +96,12 @@ fn each_prompt_may_be_kept_or_dropped() {
         "cases: [{stdin: \"3\\n1\\n2\\n3\\n\", stdout: 2 4 6}]",
         &[(program, Pass), (&program.replace("* 2", "* 3"), WrongAnswer)],
     );
+}
+
+#[test]
+fn numbers_between_reads_are_searched() {
+    let program = "for _ in range(int(input('How many? '))):\n    print(int(input()) * 2, end=' ')";
+    assert_verdicts("cases: [{stdin: \"2\\n1\\n2\\n\", stdout: {contains: [2, 4]}}]", &[(program, Pass)]);
 }
 
 #[test]

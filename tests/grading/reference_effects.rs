@@ -105,6 +105,7 @@ fn a_python_comparison_must_be_true() {
         "len([inc(1)] * bool(inc(1))) > 0",
         "inc(1) is not None and inc(2) in [3]",
         "not inc(1) is None",
+        "isinstance(inc(1), int)",
         "result = inc(n=1)\nresult == 2\nprint(result)",
     ];
     let solutions =
@@ -207,4 +208,13 @@ fn a_javascript_references_integer_may_be_a_float() {
         ("solutions/s.py", "def f(n):\n    return (n ** 0.5) ** 2 if n == 2 else n + 1\n"),
     ]);
     assert_eq!(get_verdicts(get_kata_result(&course.run_grade(&[]), "s")), [Pass, WrongAnswer]);
+}
+
+#[test]
+fn check_says_that_an_effect_beside_the_result_is_judged() {
+    let course = Course::with_files(&[
+        ("cases/k.yaml", "function: low\nreference: k/k.py\ncases: [{args: [[2, 1]]}]"),
+        ("cases/k/k.py", "def low(items):\n    items.sort()\n    return items[0]\n"),
+    ]);
+    assert_contains(&course.run_kata(&["check"]).stdout, "so solutions must do the same");
 }

@@ -5,6 +5,9 @@ use crate::source::{Node, SyntaxTree};
 
 const COMPARISON_OPERATORS: [&str; 16] =
     ["==", "!=", "===", "!==", "<", "<=", ">", ">=", "is", "is not", "in", "not in", "instanceof", "not", "!", "<>"];
+/// The built-in functions and methods that only answer a question.
+const PREDICATES: [&str; 10] =
+    ["all", "any", "isinstance", "issubclass", "callable", "hasattr", "every", "some", "includes", "isArray"];
 const LOGICAL_OPERATORS: [&str; 4] = ["and", "or", "&&", "||"];
 
 pub fn is_native_comparison(code: &str, language: &dyn Language) -> bool {
@@ -35,6 +38,10 @@ fn is_comparison(node: Node) -> bool {
             has_operator(&COMPARISON_OPERATORS)
                 || (has_operator(&LOGICAL_OPERATORS) && node.named_children().all(is_comparison))
         }
+        "call" | "call_expression" => node.get_field("function").is_some_and(|callee| {
+            // In Python, a method of such a name is the student's own.
+            PREDICATES.contains(&callee.get_field("property").unwrap_or(callee).text())
+        }),
         _ => false,
     }
 }
