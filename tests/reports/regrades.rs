@@ -126,6 +126,9 @@ fn moodle_team_feedback_is_addressed_to_participants_or_left_out() {
     let run = grade_download(&course, &files, &[]);
     assert_eq!(list_archive_names(&course), [""; 0]);
     assert_contains(&run.stderr, "feedback.zip: 17 is a team");
+    let run = grade_download(&course, &[("Default group_12_assignsubmission_file/double.py", CORRECT_SOLUTION)], &[]);
+    assert_eq!(list_archive_names(&course), [""; 0]);
+    assert_contains(&run.stderr, "feedback.zip: 12 is a team");
     course.write_file("course.yaml", "roster: roster.csv").write_file("roster.csv", "id,name,group\n1,One,Team A\n");
     grade_download(&course, &files[..2], &[]);
     assert_eq!(list_archive_names(&course), [""; 0]);

@@ -11,6 +11,7 @@ pub const UNCONFIRMED_IDS_NOTE: &str = "the numbers in the download were taken f
     submitted in teams, pass Moodle's worksheet to --gradebook before you upload";
 const NO_WORKSHEET_REASON: &str = "is a team, and only Moodle's worksheet (--gradebook) gives its members' ids";
 const NO_ROW_REASON: &str = "matches no row of the worksheet, so its feedback could reach another student";
+const DEFAULT_GROUP_NAME: &str = "Default group";
 const SUFFIX_START: &str = "_assignsubmission_";
 
 /// For each student, the directories that deliver the feedback, or the reason why none can. `participants` is
@@ -26,11 +27,11 @@ pub fn list_moodle_directories(
         .iter()
         .any(|student| find_directory(student).is_some() && !student.id.split('~').next().is_some_and(is_digits));
     let groups = roster.iter().flat_map(|roster| &roster.entries).filter_map(|entry| entry.group.as_deref());
-    let group_names: Vec<_> = groups.map(normalize_group_name).collect();
-    let is_roster_group = |student: &StudentResult| {
+    let group_names: Vec<_> = groups.chain([DEFAULT_GROUP_NAME]).map(normalize_group_name).collect();
+    let is_known_group = |student: &StudentResult| {
         student.get_download_name().is_some_and(|name| group_names.contains(&normalize_group_name(name)))
     };
-    let has_teams = has_default_group || results.students.iter().any(is_roster_group);
+    let has_teams = has_default_group || results.students.iter().any(is_known_group);
     let list_directories = |(index, student): (usize, &StudentResult)| {
         let Some((directory, suffix)) = find_directory(student) else { return Ok(Vec::new()) };
         let format_directory = |Participant { id, name }: &Participant| match *id == student.id {
