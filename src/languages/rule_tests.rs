@@ -30,7 +30,7 @@ fn check_rule_text(extension: &str, rule: &str, text: &str) -> Result<Vec<Violat
         _ if text.contains("main(") && !text.contains(" f(") => &[],
         _ => &["f"],
     };
-    check_rule(&sources, &sources[0], symbols, &rule)
+    check_rule(&sources, &sources[0], symbols, &rule, &Default::default())
 }
 
 /// Each case is a rule, whether every item of it is violated or else none, and the text.

@@ -32,6 +32,7 @@ fn count_rule_violations(source: SourceFile, symbols: &[&str]) -> Result<usize, 
         &sources[0],
         symbols,
         &SourceRule { forbid: rule_set.clone(), require: rule_set, ..SourceRule::default() },
+        &Default::default(),
     )
     .map(|violations| violations.len())
 }

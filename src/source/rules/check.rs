@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::implicit::{add_imports, list_implicit_imports};
 use super::inheritance::{Inheritance, find_inheritance};
 use super::matching::{Occurrence, find_call, find_construct, find_import, find_other_import};
 use super::program::{MAX_DEFINITIONS_PER_NAME, Program, Symbol, UnitId};
 use super::reach::{Approximation, ReachableCode};
 use super::resolve::retain_last_definition;
-use crate::model::{Construct, SourceRule};
+use crate::model::{BuildSettings, Construct, SourceRule};
 use crate::source::file::SourceFile;
 use crate::source::line_map::OriginalLine;
 use crate::source::outline::{DefinitionKind, Rank};
@@ -64,6 +65,7 @@ pub fn check_rule(
     main: &SourceFile,
     symbols: &[&str],
     rule: &SourceRule,
+    settings: &BuildSettings,
 ) -> Result<Vec<Violation>, RuleError> {
     let main = if symbols.is_empty() { main.find_entry_point(sources) } else { main };
     let (valid_cells, invalid_cells) = main.split_invalid_cells().unzip();
@@ -75,8 +77,10 @@ pub fn check_rule(
             |cell| if cell.count_heuristic_definitions(name) > 0 { require_valid_syntax(cell) } else { Ok(()) },
         )
     };
-    let program = Program::new(main, sources)
+    let mut program = Program::new(main, sources)
         .map_err(|(file, source)| RuleError::ParseLimitExceeded { path: file.submitted_path.clone(), source })?;
+    let implicit_imports = if settings.has_implicit_imports { list_implicit_imports(&program) } else { Vec::new() };
+    add_imports(&mut program, &implicit_imports);
     program.files.iter().try_for_each(|file| require_valid_syntax(file.source))?;
     symbols.iter().copied().try_for_each(require_valid_definition)?;
     let targets: Vec<_> = symbols.iter().flat_map(|symbol| find_targets(&program, symbol)).collect();

@@ -104,7 +104,11 @@ pub fn find_other_import<'a>(
 ) -> Option<(Occurrence<'a>, String)> {
     let (program, found_name) = (reachable_code.program, RefCell::default());
     let semantics = program.semantics;
-    let imports = program.files.iter().flat_map(|file| &file.source.get_outline().imports);
+    let imports = program.files.iter().flat_map(|file| {
+        let implicit_imports =
+            file.scopes.values().filter_map(|entry| entry.import).chain(file.wildcard_imports.iter().copied());
+        file.source.get_outline().imports.iter().chain(implicit_imports)
+    });
     let library_imports = imports.filter(|import| !import.is_relative).filter_map(|import| import.path.first());
     let mut library_roots: HashSet<_> =
         library_imports.map(String::as_str).chain(semantics.library_roots.split(' ')).collect();

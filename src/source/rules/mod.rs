@@ -1,6 +1,7 @@
 //! Source rules: which calls, imports and constructs a solution's target reaches.
 
 mod check;
+mod implicit;
 mod inheritance;
 mod matching;
 mod program;
