@@ -40,6 +40,11 @@ pub fn serialize_header(suite: &Suite) -> Mapping {
         .map(|language| language.get_name())
         .filter(|name| languages::find_by_name(name).is_ok())
         .collect();
+    let serialize_flags = |(language, flags): (&&str, &Vec<String>)| {
+        ((*language).into(), Value::list(flags.iter().map(|flag| flag[..].into())))
+    };
+    let flags: Vec<_> = suite.build_settings.compiler_flags.iter().map(serialize_flags).collect();
+    let template_arguments: Vec<_> = suite.build_settings.template_arguments.iter().map(Type::to_string).collect();
     let serialize_limit = |get_limit: fn(&Limits) -> f64| {
         Some(get_limit(&suite.limits)).filter(|limit| *limit != get_limit(&Limits::default())).map(serialize_number)
     };
@@ -58,6 +63,9 @@ pub fn serialize_header(suite: &Suite) -> Mapping {
         .with_optional("time_limit", serialize_limit(|limits| limits.time.as_secs_f64()))
         .with_optional("total_time_limit", serialize_limit(|limits| limits.total_time.as_secs_f64()))
         .with_optional("memory_limit", serialize_limit(|limits| limits.memory_mib as f64))
+        .with_optional("compiler_flags", (!flags.is_empty()).then_some(Yaml::Value(Value::Map(flags))))
+        .with_flag("implicit_imports", suite.build_settings.has_implicit_imports)
+        .with_optional("template_arguments", serialize_strings(&template_arguments))
         .with_list("setup", suite.setup.iter().filter_map(format_code).map(Yaml::Text))
 }
 

@@ -116,6 +116,7 @@ fn export_suite(
         suite.cases.iter().zip(resolve_scenarios(context, helpers)?).filter(|(case, _)| !case.is_hidden)
     {
         let bodies = match &case.body {
+            CaseBody::MemorySafety => Ok(vec![Mapping::default().with_flag("memory_safe", true)]),
             CaseBody::Rule(rule) => Ok(vec![serialize_rule(rule)]),
             _ if needs_checker(case) => Err(CaseExportError::NeedsChecker),
             _ => scenarios.iter().map(|scenario| serialize_steps(suite, &scenario.steps)).collect(),

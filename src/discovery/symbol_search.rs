@@ -155,10 +155,20 @@ impl<'a> SolutionSearch<'a> {
         let implementations = filter_candidates(&self.accepted_files, |file| {
             let mut owners =
                 file.source.get_outline().definitions.iter().filter_map(|definition| definition.owner.as_ref());
+            // In C, a class's functions start with its name.
+            let has_class_prefix =
+                |name: &str| classes.iter().any(|class| normalize_name(name).starts_with(&normalize_name(class)));
+            let mut functions = file
+                .source
+                .get_outline()
+                .definitions
+                .iter()
+                .filter(|definition| definition.is_callable() && !definition.is_declaration);
             !file.is_header()
                 && file.source.imports_file(&header.source)
                 && !header.source.imports_file(&file.source)
-                && owners.any(|owner| classes.contains(&owner))
+                && (owners.any(|owner| classes.contains(&owner))
+                    || functions.any(|function| has_class_prefix(&function.name)))
         });
         let implementations = prefer_candidates(implementations, |file| file.source.stem() == header.source.stem());
         let implementations = prefer_candidates(implementations, |file| file.source.is_sibling_of(&header.source));

@@ -45,6 +45,7 @@ pub fn list_unearned_passes<'a>(
 
 fn is_prohibition(case: &Case) -> bool {
     match &case.body {
+        CaseBody::MemorySafety => true,
         CaseBody::Rule(rule) => !rule.has_requirement(),
         CaseBody::Explicit(scenario) => scenario.judges_nothing() || has_only_prohibitions(scenario),
         _ => false,

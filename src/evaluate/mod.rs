@@ -16,6 +16,7 @@ mod input_modes;
 mod judge;
 mod kata_info;
 mod manual;
+mod memory;
 mod options;
 mod plan;
 mod result_builder;

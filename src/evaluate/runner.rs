@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::event::{CaseEvent, FailedScenario, ScenarioId};
 use super::judge::{ScenarioResult, ScenarioRunner};
+use super::memory::evaluate_memory_safety;
 use super::plan::{Stage, TestPlan};
 use super::rule::evaluate_rule;
 use crate::execute::{ExecutionContext, Solution};
@@ -87,6 +88,7 @@ impl<'a> SuiteRunner<'a> {
     fn run_case(&mut self, solution: &mut Solution<'a>, case_index: usize, sink: EventSink) -> ControlFlow<()> {
         let event = match &self.plan.suite().cases[case_index].body {
             CaseBody::Generated(case) => return self.run_generated_case(solution, case_index, case, sink),
+            CaseBody::MemorySafety => evaluate_memory_safety(self.context, self.plan, solution.source()),
             CaseBody::Rule(rule) => evaluate_rule(solution.source(), rule),
             CaseBody::Explicit(_) | CaseBody::Test(_) => None,
         };

@@ -42,13 +42,15 @@ pub fn can_share_process(suite: &Suite) -> bool {
             (case.files.is_empty() && case.reference_channels.iter().all(is_in_memory) && !may_be_native)
                 .then_some(case.scenario_count)
         }
-        CaseBody::Rule(_) => Some(0),
+        CaseBody::Rule(_) | CaseBody::MemorySafety => Some(0),
         CaseBody::Test(_) => None,
     };
     suite.data_files.is_empty()
         && !suite.build_settings.has_implicit_imports
         && suite.hidden_data_files.is_empty()
         && suite.support_files.is_empty()
+        && suite.libraries.is_empty()
+        && suite.build_settings.compiler_flags.is_empty()
         && suite.default_files.is_empty()
         && suite.cases.iter().all(|case| case.time_limit.is_none())
         && suite.cases.iter().map(count_scenarios).sum::<Option<usize>>().is_some_and(|count| count <= MAX_SCENARIOS)

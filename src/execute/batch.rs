@@ -191,7 +191,12 @@ impl<'p> BatchBuilder<'p> {
             self.step_inputs.push((self.kind != BatchKind::Calls).then(|| {
                 let reports_result =
                     step.expects_exception() || step.list_channels().any(|channel| channel == Channel::Return);
-                self.instructions.push_step(&step.action, index == 0, reports_result, observes_arguments(step));
+                self.instructions.push_step(
+                    &step.action,
+                    (index == 0).then_some(scenario.steps.len()),
+                    reports_result,
+                    observes_arguments(step),
+                );
                 Box::new(StepInput {
                     action: (!matches!(step.action, Action::Call(_))).then(|| step.action.clone()),
                     stdin: step.stdin.clone(),

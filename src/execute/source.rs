@@ -77,6 +77,7 @@ impl Source {
             symbols: &self.symbols,
             settings: &self.build_settings,
             memory_mib,
+            teacher_paths: &self.teacher_paths,
         };
         self.language.prepare_launch(&task, tools)
     }

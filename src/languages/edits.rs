@@ -1,4 +1,6 @@
-//! Insertions into a compiled solution's source, where its runtime has no hook. None adds a line.
+//! Changes to a compiled solution's source, where its runtime has no hook. None adds a line.
+
+use std::ops::Range;
 
 use crate::binding::is_console_command;
 use crate::source::{Node, SourceFile};
@@ -14,6 +16,16 @@ pub fn apply_insertions(text: &str, mut insertions: Vec<Insertion>) -> String {
         start = offset;
     }
     edited_text + &text[start..]
+}
+
+/// Replaces each of `ranges` with spaces, except for its line breaks.
+pub fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> String {
+    let mut text = text.to_owned();
+    for range in ranges {
+        let spaces: String = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        text.replace_range(range, &spaces);
+    }
+    text
 }
 
 /// Puts `wrapper` around each statement that starts a console command through one of `launcher_names` and discards

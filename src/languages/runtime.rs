@@ -22,6 +22,10 @@ pub struct RuntimeSpec {
     pub out_of_memory_markers: &'static [&'static str],
     /// Messages that the runtime prints before it aborts, each with its cause.
     pub crash_reasons: &'static [(&'static str, &'static str)],
+    /// Whether its builds apply a kata's `compiler_flags`.
+    pub accepts_compiler_flags: bool,
+    /// Whether a solution frees its own memory, and so can fail a `memory_safe` case.
+    pub has_manual_memory: bool,
     /// The runtime's own memory usage, which does not count against the solution's limit.
     pub memory_overhead_mib: u64,
     /// `None` if its worker takes only one setup.
@@ -49,6 +53,8 @@ impl RuntimeSpec {
         uncaught_exit_code: None,
         out_of_memory_markers: &[],
         crash_reasons: &[],
+        accepts_compiler_flags: false,
+        has_manual_memory: false,
         memory_overhead_mib: 8,
         process_reuse: None,
     };

@@ -22,6 +22,8 @@ pub struct Task<'a> {
     pub symbols: &'a [Symbol],
     pub settings: &'a BuildSettings,
     pub memory_mib: u64,
+    /// The paths of those of `files` that the teacher supplies.
+    pub teacher_paths: &'a [String],
 }
 
 impl<'a> Task<'a> {

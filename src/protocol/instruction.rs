@@ -111,8 +111,8 @@ impl InstructionBuilder {
             .for_each(|last_instruction| destination.clone_into(&mut last_instruction.destination));
     }
 
-    pub fn reset_variables(&mut self) {
-        self.emit_instruction(Operation::ResetVariables, "", Vec::new());
+    pub fn reset_variables(&mut self, step_count: usize) {
+        self.emit_instruction(Operation::ResetVariables, &step_count.to_string(), Vec::new());
     }
 
     /// Calls the target function. With `should_report_arguments`, the reply is a list of its result and its arguments.

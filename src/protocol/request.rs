@@ -193,16 +193,17 @@ impl<'p> RequestBuilder<'p> {
     }
 
     /// Adds the instructions for `action`. The reply is void unless `should_report_result` or the action is a call.
+    /// `scenario_step_count` is present for a scenario's first step.
     pub fn push_step(
         &mut self,
         action: &Action,
-        is_first_step: bool,
+        scenario_step_count: Option<usize>,
         should_report_result: bool,
         should_report_arguments: bool,
     ) {
         let mut builder = InstructionBuilder::default();
-        if is_first_step {
-            builder.reset_variables();
+        if let Some(step_count) = scenario_step_count {
+            builder.reset_variables(step_count);
         }
         match action {
             Action::Call(arguments) => builder.lower_call(arguments, should_report_arguments),

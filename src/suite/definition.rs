@@ -109,6 +109,8 @@ pub enum CaseBody {
     Explicit(Scenario),
     Generated(Box<GeneratedCase>),
     Rule(Box<SourceRule>),
+    /// The other cases' scenarios must have no memory error.
+    MemorySafety,
     Test(TestCase),
 }
 

@@ -43,6 +43,9 @@ const UNORDERED_KEY: KeySpec = (
     "If true, the outermost list may be in any order; if deep, so may every list in it.",
 );
 
+const TEMPLATE_ARGUMENTS_KEY: KeySpec =
+    ("template_arguments", Shape::TextList, "The types for a C++ class template. Default: those that the steps pass.");
+
 pub const KATA_KEYS: &[KeySpec] = &[
     (
         "function",
@@ -74,6 +77,13 @@ pub const KATA_KEYS: &[KeySpec] = &[
         Shape::NonNegativeNumber,
         "The time limit in seconds for all of one student's cases. Default 60.",
     ),
+    ("compiler_flags", Shape::Any, "Further flags for each language's compiler, such as {c: [-Wall, -Werror]}."),
+    (
+        "implicit_imports",
+        Shape::Boolean,
+        "If true, the standard library's common names are in scope without an import.",
+    ),
+    TEMPLATE_ARGUMENTS_KEY,
     ("memory_limit", Shape::NonNegativeNumber, "The memory limit in MiB. Default 512."),
     ("tolerance", Shape::Tolerance, "The default `tolerance` for every case."),
     ("unordered", UNORDERED_SHAPE, "The default `unordered` for every case."),
@@ -91,7 +101,7 @@ pub const KATA_KEYS: &[KeySpec] = &[
         "Files or directories that every solution is compiled with or can import. They replace a student's of the same name.",
     ),
     ("default_files", Shape::TextList, "As `support`, but used only where the student has no file of that name."),
-    ("libraries", Shape::TextList, "Jars for the class path of Java's test files."),
+    ("libraries", Shape::TextList, "Jars for Java's class path."),
     ("reference", Shape::Text, "The file or directory of a correct solution, in any supported language."),
     ("mistakes", Shape::ListOf(MISTAKE_KEYS), "Known incorrect solutions, each with a hint."),
     ("cases", Shape::ListOf(CASE_KEYS), "The test cases. Visible cases run first, in this order."),
@@ -146,6 +156,8 @@ pub const CASE_KEYS: &[KeySpec] = &[
         Shape::Files(&[TEXT_MATCHER_KEYS, COPIED_FILE_KEYS]),
         "A mapping from path to the file's expected contents: text, a matcher, {path: file} for exact bytes, or null for the reference's.",
     ),
+    ("memory_safe", Shape::Boolean, "Instead of inputs: the other cases must have no leak or invalid memory access."),
+    TEMPLATE_ARGUMENTS_KEY,
     ("forbid", Shape::Object(RULE_SET_KEYS), "The calls, imports and constructs that the source code must not use."),
     (
         "require",

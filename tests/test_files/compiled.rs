@@ -185,3 +185,14 @@ fn a_missing_function_is_not_replaced_by_the_standard_one() {
     assert_verdicts(get_kata_result(&results, "empty"), &[("main", Crash)]);
     assert_contains(find_message(get_kata_result(&results, "empty"), "main"), "no file defines `atoi`");
 }
+
+#[test_with::executable(gcc)]
+#[test]
+fn compiler_flags_apply_to_the_test_file_and_the_solution() {
+    let files = [
+        ("calc.c", "int get(void) { return SIZE; }"),
+        ("check.c", "int get(void);\nint main(void) { return get() != SIZE; }"),
+    ];
+    let course = create_course("compiler_flags: {c: [-DSIZE=3]}\ncases: [{tests: calc/check.c}]", &files);
+    assert_passes(get_kata_result(&course.run_grade(&[]), "right"));
+}

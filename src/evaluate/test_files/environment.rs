@@ -122,6 +122,7 @@ impl TestEnvironment<'_> {
             support_files: &support_files,
             manifest: manifest.as_ref(),
             libraries: &libraries,
+            compiler_flags: self.suite.build_settings.get_flags(language.get_name()),
             disabled_tests: request.file.disabled_tests,
             memory_mib: limits.memory_mib,
         })

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::includes::{HeaderSubstitutes, INCLUDE_DIRECTORY};
 use super::leniency::{list_uninitialized_notes, rewrite_void_main};
+use super::settings::{CHECK_MACRO, IMPLICIT_HEADER_NAME, is_check_flag, render_implicit_header};
 use crate::binding::CONSOLE_WORDS;
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
 use crate::languages::launch::{LaunchSpec, LoadError, StartMode};
@@ -19,6 +20,8 @@ pub const HEADER_EXTENSIONS: [&str; 4] = ["h", "hpp", "hh", "hxx"];
 /// The maximum depth of the dependency chain that is followed to resolve undefined symbols.
 const MAX_LINK_ROUNDS: usize = 8;
 
+/// The size of a solution's stack, for the grader's own sources.
+pub const STACK_OPTION: &str = "-DKATA_STACK_BYTES=(64<<20)";
 const RUNTIME_SOURCES: &[(&str, &str)] = &[("runtime.c", include_str!("worker/runtime.c"))];
 /// The functions that `worker/runtime.c` replaces.
 const WRAP_OPTION: &str = "-Wl,--wrap=system,--wrap=srand,--wrap=_ZNSt13random_device9_M_getvalEv";
@@ -75,6 +78,7 @@ impl Compiler<'_> {
             file.bytes =
                 [rewritten_text.as_ref().map_or(&*file.bytes, String::as_bytes), epilogue.as_bytes()].concat().into();
         }
+        files.extend(task.settings.has_implicit_imports.then(|| render_implicit_header(self.dialect)));
         let mut substitutes = HeaderSubstitutes::default();
         let build_output = loop {
             match self.link_files(task, &[&files[..], &substitutes.files].concat()) {
@@ -101,7 +105,7 @@ impl Compiler<'_> {
     /// The directory that holds `runtime.o`.
     fn build_runtime(&self) -> Result<PathBuf, LoadError> {
         let words_option = format!("-DKATA_CONSOLE_WORDS=\"{}\"", CONSOLE_WORDS.join("\",\""));
-        Compiler { options: &["-O1", "-c", &words_option], ..*self }
+        Compiler { options: &["-O1", "-c", STACK_OPTION, &words_option], ..*self }
             .build_embedded_sources(RUNTIME_SOURCES, "runtime.o")
     }
 
@@ -114,6 +118,7 @@ impl Compiler<'_> {
         let dependencies = [self.dependencies, std::slice::from_ref(&runtime_directory)].concat();
         let mut command = self
             .build_command()
+            .args(task.settings.has_implicit_imports.then(|| format!("-include{IMPLICIT_HEADER_NAME}")))
             .args([runtime_directory.join("runtime.o"), WRAP_OPTION.into()])
             .args(
                 header_directories
@@ -124,17 +129,24 @@ impl Compiler<'_> {
             .args([format!("-idirafter./{INCLUDE_DIRECTORY}")])
             // Unreferenced functions are discarded, and the graded file's `main` takes precedence.
             .args(["-ffunction-sections", "-Wl,--gc-sections,--allow-multiple-definition,--as-needed"])
-            .args(["-o", &format!("{OUTPUT_DIRECTORY}/solution"), "-x", self.dialect, &format!("./{}", main.path)]);
+            .args(["-x", self.dialect, &format!("./{}", main.path)]);
         // gold links in a third of the time.
         let mut should_use_gold = self.tools.get_toolchain().program.with_file_name("ld.gold").exists();
+        let flags = task.settings.get_flags(if self.dialect == "c" { "c" } else { "cpp" });
+        let (check_flags, build_flags): (Vec<_>, Vec<_>) = flags.iter().partition(|flag| is_check_flag(flag, task));
+        let run_command = |command| {
+            self.tools.run_compile_job(&CompileJob { files, command, dependencies: &dependencies, is_source_error })
+        };
         let mut remaining_rounds = 1..MAX_LINK_ROUNDS;
         loop {
-            let build_result = self.tools.run_compile_job(&CompileJob {
-                files,
-                command: command.clone().args(["-lm"]).args(should_use_gold.then_some("-fuse-ld=gold")),
-                dependencies: &dependencies,
-                is_source_error,
-            });
+            let link_options = ["-o", &format!("{OUTPUT_DIRECTORY}/solution"), "-lm"];
+            let build_result = run_command(
+                command.clone().args(&build_flags).args(link_options).args(should_use_gold.then_some("-fuse-ld=gold")),
+            );
+            if build_result.is_ok() && !check_flags.is_empty() && !task.settings.checks_memory {
+                command.args.retain(|argument| argument != "-w");
+                run_command(command.clone().args(flags).args([&format!("-D{CHECK_MACRO}"), "-c"]))?;
+            }
             let Err(LoadError::Compile(log)) = &build_result else { return build_result };
             // Only the default linker's errors identify a row of a worker's table.
             if should_use_gold && !task.target.is_program() && log.contains("collect2:") {

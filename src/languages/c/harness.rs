@@ -1,5 +1,6 @@
 //! The table of a C solution's functions, variables and types. `worker/kata_c_table.h` declares its structs.
 
+use super::class::{ClassMember, find_class_member};
 use super::outline::{find_class_name, find_declared_name};
 use super::signature::{CSignature, Parameter, TypeKind, Usage};
 use super::table::{C_TABLE_HEADER, ERROR_PLACEHOLDER, Row, Table, quote_text};
@@ -96,7 +97,7 @@ pub fn build_table(task: &Task, unit: &TranslationUnit) -> Table<'static> {
     }
     builder.add_compounds(supplied_fields);
     for (file, function) in unit.list_functions() {
-        builder.add_function(file, function);
+        builder.add_function(task, file, function);
     }
     for (file, variable) in unit.list_definitions().filter(|_| task.function.is_none()) {
         builder.add_variable(file, variable);
@@ -164,6 +165,18 @@ impl<'a> TableBuilder<'a> {
             CType::Compound(index) if self.compounds[*index].is_enum() => TypeKind::Enum,
             CType::Compound(_) | CType::Incomplete(_) => TypeKind::Struct,
             CType::Pointer(item) | CType::Array(item, _) => TypeKind::Pointer(self.classify_type(item).into()),
+        }
+    }
+
+    /// The struct that `ty` is, or points to.
+    fn find_struct_name(&self, ty: &CType) -> Option<String> {
+        match ty {
+            CType::Compound(index) => Some(&self.compounds[*index])
+                .filter(|compound| !compound.is_enum())
+                .map(|compound| compound.name.to_owned()),
+            CType::Incomplete(name) => Some(name.clone()),
+            CType::Pointer(item) => self.find_struct_name(item),
+            _ => None,
         }
     }
 
@@ -246,14 +259,14 @@ impl<'a> TableBuilder<'a> {
         self.rows.push(Row { name: name.to_owned(), code, fallback: render_definition(ERROR_PLACEHOLDER) });
     }
 
-    fn add_function<'f>(&mut self, file: &'f SourceFile, function: &Definition) {
+    fn add_function<'f>(&mut self, task: &Task, file: &'f SourceFile, function: &Definition) {
         let Some(parameter_list) = find_function_declarator(file, function)
             .and_then(|function_declarator| function_declarator.get_field("parameters"))
         else {
             return;
         };
         let (node, mut parameter_texts, mut descriptors) = (file.get_node(function), String::new(), String::new());
-        let (mut arguments, mut parameters) = (Vec::new(), Vec::new());
+        let (mut arguments, mut parameters, mut struct_names) = (Vec::new(), Vec::new(), Vec::new());
         let declarations: Vec<_> = parameter_list
             .children()
             .filter(|child| child.kind() == "parameter_declaration" && child.text() != "void")
@@ -268,6 +281,7 @@ impl<'a> TableBuilder<'a> {
             parameter_texts += &(Node::join_tokens([declaration]) + "\n");
             descriptors += &(self.format_descriptor(&ty) + ", ");
             arguments.push(format!("*({} *)kata_arguments[{}]", self.format_storage_type(&ty), arguments.len()));
+            struct_names.push(self.find_struct_name(&ty));
             parameters.push(Parameter {
                 name: (*name).to_owned(),
                 kind: self.classify_type(&ty),
@@ -284,16 +298,28 @@ impl<'a> TableBuilder<'a> {
                 "__auto_type kata_value = {call}; __builtin_memcpy(kata_result, &kata_value, sizeof kata_value);"
             ),
         };
-        let thunk_name = format!("kata_entry{}_call", self.rows.len());
-        let thunk = format!("static void {thunk_name}(void **kata_arguments, void *kata_result) {{ {body} }} ");
         let signature =
             CSignature { name: function.name.clone(), result: self.classify_type(&return_type), parameters };
-        let fields = format!(
-            "{}, (const struct kata_type *const[]){{{descriptors}0}}, {thunk_name}, 0, {}",
-            self.format_descriptor(&return_type),
-            quote_text(&serde_json::to_string(&signature).unwrap_or_default())
-        );
-        self.add_entry(&function.name, &parameter_texts, &thunk, &fields);
+        let plain_function =
+            ClassMember { kind: "kata_plain", owner: String::new(), name: function.name.clone(), receiver_count: 0 };
+        let class_member = find_class_member(task, &signature, struct_names.first().and_then(Option::as_deref));
+        for ClassMember { kind, owner, name, receiver_count } in [plain_function].into_iter().chain(class_member) {
+            let thunk_name = format!("kata_entry{}_call", self.rows.len());
+            let thunk = format!("static void {thunk_name}(void **kata_arguments, void *kata_result) {{ {body} }} ");
+            let fields = format!(
+                "{}, (const struct kata_type *const[]){{{descriptors}0}}, {thunk_name}, 0, {}, {kind}, \"{owner}\"",
+                self.format_descriptor(&return_type),
+                quote_text(
+                    &serde_json::to_string(&CSignature { name: name.clone(), ..signature.clone() }).unwrap_or_default()
+                )
+            );
+            self.add_entry(
+                &name,
+                &parameter_texts.split_inclusive('\n').skip(receiver_count).collect::<String>(),
+                &thunk,
+                &fields,
+            );
+        }
     }
 
     fn add_variable(&mut self, file: &SourceFile, variable: &Definition) {
@@ -308,6 +334,9 @@ impl<'a> TableBuilder<'a> {
             CType::Array(item, _) => CType::Array(item, format!("sizeof {0} / sizeof *{0}", variable.name)),
             ty => ty,
         };
-        self.add_entry(&variable.name, "", "", &format!("{}, 0, 0, &{}", self.format_descriptor(&ty), variable.name));
+        let is_mutable = u8::from(variable.is_mutable_global);
+        let fields =
+            format!("{}, 0, 0, &{}, 0, kata_plain, 0, {is_mutable}", self.format_descriptor(&ty), variable.name);
+        self.add_entry(&variable.name, "", "", &fields);
     }
 }

@@ -16,6 +16,7 @@ const MIN_SIMILARITY_RATIO: f32 = 0.8;
 const KNOWN_HEADERS: &[(&str, &str)] = &[
     ("cs50.h", "string get_char get_double get_float get_int get_long get_long_long get_string bool true false size_t"),
     ("conio.h", "getch _getch getche _getche kbhit _kbhit clrscr gotoxy textcolor textbackground cprintf putch"),
+    ("uthash.h", "UT_hash_handle HASH_ADD HASH_ADD_INT HASH_ADD_STR HASH_FIND HASH_FIND_INT HASH_FIND_STR HASH_ITER"),
     ("stdafx.h", "_tmain _TCHAR printf scanf cout cin"),
     ("pch.h", "printf scanf cout cin"),
 ];

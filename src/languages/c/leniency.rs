@@ -1,9 +1,11 @@
-//! Code whose result would depend on the machine: `void main()`, and variables that are read before they are set.
+//! Code whose result would depend on the machine or the compiler, such as `void main()` or an uninitialized variable.
 
 use super::outline::find_declared_name;
+use crate::languages::pattern::Pattern;
 use crate::source::{Node, SourceFile};
 
 const MAX_NOTES: usize = 3;
+const MAX_FOLDED_SIZES: usize = 200;
 
 /// The text of `file` with `void main` made to return 0, on the same lines. `None` if it has no such function.
 pub fn rewrite_void_main(file: &SourceFile) -> Option<String> {
@@ -29,6 +31,37 @@ pub fn rewrite_void_main(file: &SourceFile) -> Option<String> {
     let mut text = file.text().to_owned();
     edits.into_iter().for_each(|(range, replacement)| text.replace_range(range, replacement));
     Some(text)
+}
+
+/// Whether the files use a keyword or a digit separator of C23, and define no `bool` of their own.
+pub fn uses_c23<'a>(files: impl Iterator<Item = &'a SourceFile> + Clone) -> bool {
+    static USE_PATTERN: Pattern = Pattern::new(r"\b(bool|true|false|nullptr)\b|\d'\d");
+    static DEFINITION_PATTERN: Pattern = Pattern::new(r"typedef[^;]*\bbool\s*;|\benum\b[^;]*\{\s*(true|false)\b");
+    let has_match = |pattern: &Pattern| files.clone().any(|file| pattern.get_regex().is_match(&file.bytes));
+    has_match(&USE_PATTERN) && !has_match(&DEFINITION_PATTERN)
+}
+
+/// The text of `file` with each `const` integer in an array's size replaced by its value, as Clang folds it. `None`
+/// if there is none.
+pub fn fold_array_sizes(file: &SourceFile) -> Option<String> {
+    let root = file.parse().ok()?.root();
+    let find_value = |name: Node| {
+        let is_declaration =
+            |node: &Node| node.kind() == "init_declarator" && node.get_field_text("declarator") == Some(name.text());
+        let declarator = root.descendants().take(name.index()).filter(is_declaration).last()?;
+        let declaration = declarator.parent().filter(|declaration| declaration.has_token("const"))?;
+        let is_in_scope = declaration.parent()?.index_range().contains(&name.index());
+        declarator.get_field("value").filter(|value| is_in_scope && value.kind() == "number_literal")
+    };
+    let sizes =
+        root.descendants().filter(|node| node.kind() == "array_declarator").filter_map(|node| node.get_field("size"));
+    let names = sizes.flat_map(Node::tokens).filter(|token| token.kind() == "identifier").take(MAX_FOLDED_SIZES);
+    let mut edits: Vec<_> = names.filter_map(|name| Some((name.byte_range(), find_value(name)?.text()))).collect();
+    edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+    edits.dedup();
+    let mut text = file.text().to_owned();
+    edits.iter().for_each(|(range, value)| text.replace_range(range.clone(), value));
+    (!edits.is_empty()).then_some(text)
 }
 
 /// A note for each local number without an initializer whose first use reads it.

@@ -6,7 +6,9 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use super::gcc::{Compiler, is_header, list_undefined_symbols, summarize_errors};
+use super::gcc::{Compiler, STACK_OPTION, is_header, list_undefined_symbols, summarize_errors};
+use super::sanitizer::{LEAKS_HEADER, SANITIZER_HEADER};
+use super::settings::CHECK_MACRO;
 use super::unit::TranslationUnit;
 use crate::languages::build::embed_sources;
 use crate::languages::launch::{LaunchSpec, LoadError};
@@ -29,7 +31,9 @@ const WORKER_SOURCES: &[(&str, &str)] = &[
     ("nodes.hpp", include_str!("worker/nodes.hpp")),
     ("dispatch.hpp", include_str!("worker/dispatch.hpp")),
     ("steps.hpp", include_str!("worker/steps.hpp")),
-    ("sanitizer.hpp", include_str!("worker/sanitizer.hpp")),
+    ("memory.hpp", include_str!("worker/memory.hpp")),
+    SANITIZER_HEADER,
+    LEAKS_HEADER,
     ("c_values.hpp", include_str!("worker/c_values.hpp")),
     ("c_calls.hpp", include_str!("worker/c_calls.hpp")),
     API_HEADER,
@@ -60,7 +64,8 @@ pub struct Table<'a> {
 
 /// The directory that holds the worker's object file, `worker.o`.
 pub fn build_worker(tools: BuildTools) -> Result<PathBuf, LoadError> {
-    let compiler = Compiler { tools, dialect: "c++", options: &["-std=gnu++17", "-O1", "-c"], dependencies: &[] };
+    let compiler =
+        Compiler { tools, dialect: "c++", options: &["-std=gnu++17", "-O1", "-c", STACK_OPTION], dependencies: &[] };
     compiler.build_embedded_sources(WORKER_SOURCES, "worker.o")
 }
 
@@ -80,8 +85,12 @@ impl Table<'_> {
     ) -> Result<LaunchSpec, LoadError> {
         let worker_directories = [build_worker(tools)?];
         let object_path = worker_directories[0].join("worker.o").display().to_string();
-        let files =
-            [task.files, &embed_sources(self.headers), &embed_sources(&[(PRELUDE_FILE_NAME, &self.prelude)])].concat();
+        let files = [
+            &unit.guard_shared_headers()[..],
+            &embed_sources(self.headers),
+            &embed_sources(&[(PRELUDE_FILE_NAME, &self.prelude)]),
+        ]
+        .concat();
         let task = &Task { files: &files, ..*task };
         let mut errors = vec![None; self.rows.len()];
         let mut remaining_rounds = 1..MAX_BUILD_ROUNDS;
@@ -116,12 +125,12 @@ impl Table<'_> {
             let root_prefix = "../".repeat(unit.get_main_depth());
             let _ = writeln!(text, "{prefix}#include \"{root_prefix}{path}\"\n{suffix}");
         }
-        let _ = writeln!(text, "#line 1 \"{TABLE_FILE_NAME}\"");
+        let _ = writeln!(text, "#ifndef {CHECK_MACRO}\n#line 1 \"{TABLE_FILE_NAME}\"");
         for (row, error) in self.rows.iter().zip(errors) {
             let fallback = error.as_ref().map(|error| row.fallback.replace(ERROR_PLACEHOLDER, &quote_text(error)));
             let _ = writeln!(text, "{}", fallback.as_ref().unwrap_or(&row.code).replace(['\n', '\r'], " "));
         }
-        text + "#endif\n"
+        text + "#endif\n#endif\n"
     }
 
     /// Sets `errors` for each row that `log` reports. Returns whether `errors` changed.

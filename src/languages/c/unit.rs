@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::gcc::is_header;
 use crate::languages::task::Task;
+use crate::model::File;
 use crate::source::{Definition, Import, Node, Rank, SourceFile};
 
 #[derive(Debug)]
@@ -64,6 +65,16 @@ impl<'a> TranslationUnit<'a> {
         };
         let candidates = self.task.list_related_sources().filter(has_name);
         candidates.max_by_key(|file| (file.is_sibling_of(importer), file.path.ends_with(name)))
+    }
+
+    /// The task's files. Source files that are added to the unit may share a header that has no include guard.
+    pub fn guard_shared_headers(&self) -> Vec<File> {
+        let has_added_source = self.added_paths.iter().any(|path| !is_header(path));
+        let guard_file = |file: &File| match has_added_source && is_header(&file.path) {
+            true => File { path: file.path.clone(), bytes: [&file.bytes[..], b"\n#pragma once\n"].concat().into() },
+            false => file.clone(),
+        };
+        self.task.files.iter().map(guard_file).collect()
     }
 
     /// The number of directories between the submission's root and the graded file.

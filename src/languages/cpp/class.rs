@@ -63,6 +63,12 @@ pub fn list_ancestors<'a, 'b>(class: &'b Class<'a>, classes: &'b [Class<'a>]) ->
     std::iter::successors(Some(class), find_base).take(classes.len()).collect()
 }
 
+fn is_smart_pointer(ty: &str) -> bool {
+    ty.split('<')
+        .next()
+        .is_some_and(|name| ["unique_ptr", "shared_ptr"].contains(&name.trim_start_matches("std::").trim()))
+}
+
 /// The members of the class's specialization of `kata_worker::Reflection`.
 pub fn render_reflection(class: &Class, classes: &[Class], unit: &TranslationUnit) -> String {
     let mut fields: Vec<&Field> = Vec::new();
@@ -81,17 +87,18 @@ pub fn render_reflection(class: &Class, classes: &[Class], unit: &TranslationUni
         !fields.is_empty() && fields.iter().all(|field| !field.is_private),
     );
     let is_link = |name: &str| {
-        let is_raw_pointer = |(file, definition): (&SourceFile, &Definition)| {
+        let is_own_pointer = |(file, definition): (&SourceFile, &Definition)| {
             let declaration = file.get_node(definition);
             definition.name == name
                 && definition.owner.as_deref() == Some(class.scope.get_owner())
-                && declaration.get_node(definition.name_node_index).parent_kind() == "pointer_declarator"
+                && (declaration.get_node(definition.name_node_index).parent_kind() == "pointer_declarator"
+                    || declaration.get_field_text("type").is_some_and(is_smart_pointer))
                 && declaration
                     .get_field("type")
                     .is_some_and(|ty| ty.tokens().any(|token| token.text() == class.scope.get_owner()))
         };
         let is_supplied = || name != VALUE_NAME && unit.is_class_missing(class.scope.get_owner());
-        unit.list_definitions().any(is_raw_pointer) || is_supplied()
+        unit.list_definitions().any(is_own_pointer) || is_supplied()
     };
     let node_fields: Vec<_> =
         fields.iter().map(|field| NodeField { name: field.name, is_link: Some(is_link(field.name)) }).collect();
@@ -102,8 +109,8 @@ pub fn render_reflection(class: &Class, classes: &[Class], unit: &TranslationUni
         members += &format!(
             " static constexpr char shape = '{tag}'; template <class KataObject> \
                  static auto& get_payload(KataObject& kata_object) {{ return kata_object.{payload}; }} \
-                 template <class KataObject> static void* get_link(KataObject& kata_object, int kata_link) {{ \
-                 return kata_link ? (void*)&kata_object.{last_link} : (void*)&kata_object.{first_link}; }}"
+                 template <class KataObject> static auto& get_link(KataObject& kata_object, int kata_link) {{ \
+                 return kata_link ? kata_object.{last_link} : kata_object.{first_link}; }}"
         );
     }
     members

@@ -4,19 +4,22 @@ use std::collections::HashSet;
 
 use super::class::{Class, Field, list_ancestors, read_class, render_reflection};
 use super::scope::{Scope, is_private, list_parameters, list_template_parameters};
+use super::templates::{DYNAMIC_TYPE, choose_template_argument};
 use super::types::{TYPE_HEADERS, format_type};
 use crate::binding::{NODE_KINDS, NodeKind, VALUE_NAME};
 use crate::languages::c::outline::{is_class, split_name};
+use crate::languages::c::settings::CHECK_MACRO;
 use crate::languages::c::table::{API_HEADER, ERROR_PLACEHOLDER, Row, Table, quote_text};
 use crate::languages::c::unit::{TranslationUnit, find_function_declarator};
 use crate::languages::task::Task;
-use crate::model::{SymbolKind, SymbolType, Type};
+use crate::model::{Symbol, SymbolKind, SymbolType, Type};
 use crate::source::{Definition, DefinitionKind, Node, SourceFile};
 use crate::text::normalize_name;
 
 const WORKER_HEADERS: &[(&str, &str)] = &[
     API_HEADER,
     ("kata_values.hpp", include_str!("worker/kata_values.hpp")),
+    ("kata_dynamic.hpp", include_str!("worker/kata_dynamic.hpp")),
     ("kata_calls.hpp", include_str!("worker/kata_calls.hpp")),
 ];
 
@@ -35,8 +38,6 @@ struct Entry<'a> {
 struct TableBuilder<'a> {
     task: &'a Task<'a>,
     unit: &'a TranslationUnit<'a>,
-    /// The type argument of class templates.
-    item_type: String,
     /// Whether the table spells one of the kata's types.
     should_include_headers: bool,
     rows: Vec<Row>,
@@ -44,11 +45,14 @@ struct TableBuilder<'a> {
 
 /// `function_names` are normalized. A kata without steps gets rows for those functions only.
 pub fn build_table<'a>(task: &'a Task<'a>, unit: &'a TranslationUnit<'a>, function_names: &[String]) -> Table<'static> {
-    let mut builder =
-        TableBuilder { task, unit, item_type: infer_item_type(task), should_include_headers: false, rows: Vec::new() };
-    let mut prelude = "#include \"kata_calls.hpp\"\n".to_owned();
+    let mut builder = TableBuilder { task, unit, should_include_headers: false, rows: Vec::new() };
+    let mut prelude = format!("#ifndef {CHECK_MACRO}\n#include \"kata_calls.hpp\"\n");
     // Each specialization of `Reflection` must precede every use of its type.
     let mut classes = builder.add_types();
+    if classes.iter().any(|class| class.scope.alias_declarations.contains(DYNAMIC_TYPE)) {
+        prelude += "#include \"kata_dynamic.hpp\"\n";
+    }
+    prelude += "#endif\n";
     for kind @ NodeKind { container, class_name: name, link_names } in NODE_KINDS {
         if unit.is_class_missing(name) {
             let item_type = task.find_node_item_type(container).filter(|ty| !matches!(ty, Type::Int | Type::Any));
@@ -85,16 +89,6 @@ fn render_node(NodeKind { class_name, link_names, .. }: NodeKind, item_type: &st
 
 fn render_includes() -> String {
     TYPE_HEADERS.iter().map(|header| format!("#include <{header}>\n")).collect()
-}
-
-/// The type of the first value that the steps pass to a method.
-fn infer_item_type(task: &Task) -> String {
-    let methods = task.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Method);
-    let argument_types = methods.filter_map(|method| match method.parameters.last()? {
-        SymbolType::Value(ty) => Some(ty),
-        _ => None,
-    });
-    format_type(argument_types.into_iter().next().unwrap_or(&Type::Int))
 }
 
 impl Entry<'_> {
@@ -137,12 +131,17 @@ impl<'a> TableBuilder<'a> {
             let node = file.get_node(definition);
             let is_specialization = node.get_field("name").is_some_and(|name| name.kind() == "template_type");
             let is_reachable = node.scopes().all(is_class) && !is_specialization && node.get_field("body").is_some();
-            let Some(scope) = Scope::new(node, &self.item_type).filter(|_| is_reachable) else { continue };
+            let Some(scope) =
+                Scope::new(node, &|index, name| choose_template_argument(self.task, self.unit, index, name))
+                    .filter(|_| is_reachable)
+            else {
+                continue;
+            };
             if !seen_names.insert(&definition.name) {
                 continue;
             }
             if is_class(node) {
-                self.should_include_headers |= !scope.alias_declarations.is_empty() && self.item_type.contains("std::");
+                self.should_include_headers |= scope.alias_declarations.contains("std::");
                 classes.push(read_class(file, definition, scope));
                 continue;
             }
@@ -191,6 +190,17 @@ impl<'a> TableBuilder<'a> {
                 has_constructor = true;
             }
         }
+        let is_copied = |symbol: &Symbol| {
+            symbol.kind == SymbolKind::Constructor
+                && normalize_name(&symbol.name) == normalize_name(owner)
+                && symbol.parameters == [SymbolType::Object(symbol.name.clone())]
+        };
+        if self.task.symbols.iter().any(is_copied) {
+            let body = format!(
+                "return ::kata_worker::call_with_signature((void(*)(const {path}&))nullptr, ::kata_worker::Constructor<{path}>());"
+            );
+            self.add_entry(Entry { parameters: &[format!("const {owner}& other")], ..constructor }, "", &body);
+        }
         if !has_constructor {
             let fields = class.fields.iter().filter(|field| !field.is_static);
             let parameters: Vec<_> = fields.map(|field| field.name.to_owned()).collect();
@@ -215,20 +225,27 @@ impl<'a> TableBuilder<'a> {
     /// An operator may be a member, a friend, inherited or free, so the compiler decides whether the class has it.
     fn add_operators(&mut self, owner: &str, path: &str) {
         let operand_parameters = [format!("const {owner}& other")];
-        for (operator, left_type, parameters) in [("==", path, &operand_parameters[..]), ("<<", "::std::ostream", &[])]
-        {
+        let const_path = format!("const {path}");
+        let operators = [
+            ("==", [path, path], &operand_parameters[..]),
+            ("<<", ["::std::ostream", path], &[]),
+            ("=", [path, &const_path], &operand_parameters),
+        ];
+        for (operator, [left_type, right_type], parameters) in operators {
             let is_declared = self.unit.list_nodes().any(|node| {
                 let is_match = node.text().ends_with(operator) || (operator == "==" && node.text().ends_with("<=>"));
                 node.kind() == "operator_name" && is_match
             });
-            if !is_declared {
+            // Assignment is implicit, and only steps use it.
+            let is_needed = if operator == "=" { self.is_constructed_by_steps(owner) } else { is_declared };
+            if !is_needed {
                 continue;
             }
             let (index, name) = (self.rows.len(), format!("operator{operator}"));
             let entry = Entry { kind: "kFunction", owner, name: &name, parameters, ..Entry::default() };
             let operation = format!("kata_left {operator} kata_right");
             let code = format!(
-                "static bool kata_entry{index} = ::kata_worker::register_operator<{left_type}, {path}>(\
+                "static bool kata_entry{index} = ::kata_worker::register_operator<{left_type}, {right_type}>(\
                  [](auto&& kata_left, auto&& kata_right) -> decltype({operation}) {{ return {operation}; }}, {});",
                 entry.render_initializer("nullptr", "nullptr")
             );
@@ -236,14 +253,17 @@ impl<'a> TableBuilder<'a> {
         }
     }
 
+    fn is_constructed_by_steps(&self, class: &str) -> bool {
+        let mut constructors = self.task.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Constructor);
+        constructors.any(|symbol| normalize_name(&symbol.name) == normalize_name(class))
+    }
+
     fn add_variable(&mut self, entry: Entry, variable: &str) {
         let omit_if_private = |body: String| if entry.is_private { String::new() } else { body };
         let getter = omit_if_private(format!("return ::kata_worker::write_value({variable}), true;"));
         self.add_entry(Entry { kind: "kGetter", ..entry }, "", &getter);
-        if !entry.owner.is_empty() {
-            let setter = omit_if_private(format!("return ::kata_worker::assign_argument({variable});"));
-            self.add_entry(Entry { kind: "kSetter", parameters: &[entry.name.to_owned()], ..entry }, "", &setter);
-        }
+        let setter = omit_if_private(format!("return ::kata_worker::assign_argument({variable});"));
+        self.add_entry(Entry { kind: "kSetter", parameters: &[entry.name.to_owned()], ..entry }, "", &setter);
     }
 
     fn add_function(&mut self, file: &SourceFile, function: &Definition, scope: &Scope, entry: Entry, callee: &str) {
@@ -310,7 +330,7 @@ impl<'a> TableBuilder<'a> {
         {
             let Some(declarator) = find_function_declarator(file, function) else { continue };
             // A macro or an `#ifdef` around a brace can make a function look nested, so its classes are ignored.
-            let namespaces = Scope::new(declarator, "").unwrap_or_default().namespaces;
+            let namespaces = Scope::new(declarator, &|_, _| String::new()).unwrap_or_default().namespaces;
             let qualifiers = declarator.get_field("declarator").map(split_name).unwrap_or_default();
             let namespaces = [&namespaces, &qualifiers[..qualifiers.len().saturating_sub(1)]].concat();
             if !function.name.starts_with("operator") || function.name.ends_with(char::is_alphanumeric) {
@@ -332,7 +352,7 @@ impl<'a> TableBuilder<'a> {
         for (file, variable) in self.unit.list_definitions().filter(|_| self.task.function.is_none()) {
             let node = file.get_node(variable);
             if variable.kind == DefinitionKind::Variable && variable.owner.is_none() && node.kind() == "declaration" {
-                let path = Scope::new(node, "").unwrap_or_default().format_path();
+                let path = Scope::new(node, &|_, _| String::new()).unwrap_or_default().format_path();
                 let entry = Entry { name: &variable.name, is_static: true, ..Entry::default() };
                 self.add_variable(entry, &format!("{path}::{}", variable.name));
             }
@@ -357,7 +377,7 @@ mod tests {
             let main = File { path: "f.cpp".to_owned(), bytes: text.as_bytes().into() };
             let main = SourceFile::new(&main, &CPP_GRAMMAR, false);
             let function = Signature { name: "f".to_owned(), parameters: Vec::new(), required_parameter_count: 0, return_type: Type::Any };
-            let task = Task { files: &[], sources: &[], main: &main, function: Some(&function), target: &crate::model::Target::Program, symbols: &[], settings: &Default::default(), memory_mib: 1 };
+            let task = Task { files: &[], sources: &[], main: &main, function: Some(&function), target: &crate::model::Target::Program, symbols: &[], settings: &Default::default(), memory_mib: 1, teacher_paths: &[] };
             let rows = build_table(&task, &TranslationUnit::new(&task), &[]).rows;
             prop_assert!(rows.iter().filter(|row| row.name == "f").count() <= text.matches("f(").count());
         }

@@ -5,12 +5,15 @@ mod harness;
 mod precompiled;
 mod scope;
 mod starter;
+mod templates;
 mod types;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::c::gcc::{self, Compiler};
 use super::c::grammar::CPP_GRAMMAR;
+use super::c::sanitizer::Instrumentation;
+use super::c::settings::build_with_settings;
 use super::c::table::build_worker;
 use super::c::toolchain;
 use super::c::unit::TranslationUnit;
@@ -57,10 +60,15 @@ static SPEC: LanguageSpec = LanguageSpec {
     runtime: RuntimeSpec {
         has_error_classes: true,
         out_of_memory_markers: &["instance of 'std::bad_alloc'"],
+        has_manual_memory: true,
+        // The sanitizer's runtime and its quarantine.
+        memory_overhead_mib: 32,
         crash_reasons: &[
+            ("memory error: ", "a memory error"),
             ("size()' failed", "an index out of range"),
             ("empty()' failed", "access to an element of an empty container"),
         ],
+        accepts_compiler_flags: true,
         ..RuntimeSpec::NATIVE
     },
 };
@@ -89,7 +97,7 @@ impl Language for Cpp {
     }
 
     fn prepare_launch(&self, task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-        build_without_broken_files(task, &|task| build_launch(task, tools))
+        build_without_broken_files(task, &|task| build_with_settings(task, |task| build_launch(task, tools)))
     }
 
     fn get_idioms(&self) -> &'static Idioms {
@@ -113,27 +121,55 @@ impl Language for Cpp {
     }
 }
 
+fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
+    let instrumentation = Instrumentation::plan(task, tools, "c++")?;
+    let compile_options = [&OPTIONS, &instrumentation.compile_options[..]].concat();
+    let link_options: Vec<_> = instrumentation.link_options.iter().map(String::as_str).collect();
+    let compiler =
+        Compiler { tools, dialect: "c++", options: &compile_options, dependencies: &instrumentation.dependencies };
+    let mut launch = if task.target.is_program() {
+        compile_task(task, compiler, "", &link_options).map_err(gcc::summarize_errors)?
+    } else {
+        task.parse_main()?;
+        // Every job waits for these two builds, so they run in parallel. Their results are cached for the calls below.
+        std::thread::scope(|scope| {
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || build_worker(tools));
+            precompiled::precompile_headers(task, tools, &[&STANDARDS[..1], &compile_options].concat());
+        });
+        let unit = TranslationUnit::new(task);
+        let table = harness::build_table(task, &unit, tools.function_names);
+        table.build_solution(task, &unit, tools, |task, epilogue, options, dependencies| {
+            let compiler = Compiler { dependencies: &[dependencies, compiler.dependencies].concat(), ..compiler };
+            // A function kata's method is called even if it is private, and an object's private fields are compared.
+            compile_task(task, compiler, epilogue, &[options, &link_options, &["-fno-access-control"]].concat())
+        })?
+    };
+    launch.command.reserves_address_space = instrumentation.is_sanitized();
+    Ok(launch)
+}
+
+/// The options of `compiler` also apply to a precompiled header, and `further_options` do not.
 fn compile_task(
     task: &Task,
-    tools: BuildTools,
+    compiler: Compiler,
     epilogue: &str,
-    options: &[&str],
-    dependencies: &[PathBuf],
+    further_options: &[&str],
 ) -> Result<LaunchSpec, LoadError> {
-    let compiler = Compiler { tools, dialect: "c++", options: &[&STANDARDS[..1], &OPTIONS].concat(), dependencies };
-    let build_result = match precompiled::precompile_headers(task, tools, compiler.options) {
-        Some(header) => {
-            let files = [task.files, &[header.fallback]].concat();
-            let options = [compiler.options, &header.options.each_ref().map(String::as_str), options].concat();
-            let compiler =
-                Compiler { options: &options, dependencies: &[dependencies, &[header.directory]].concat(), ..compiler };
-            compiler.build_solution(&Task { files: &files, ..*task }, epilogue)
-        }
-        None => Compiler { options: &[compiler.options, options].concat(), ..compiler }.build_solution(task, epilogue),
+    let build_result = {
+        let options = [&STANDARDS[..1], compiler.options].concat();
+        let header = precompiled::precompile_headers(task, compiler.tools, &options);
+        let header_options = header.iter().flat_map(|header| &header.options).map(String::as_str);
+        let options: Vec<_> =
+            options.into_iter().chain(header_options).chain(further_options.iter().copied()).collect();
+        let dependencies: Vec<_> =
+            compiler.dependencies.iter().chain(header.iter().map(|header| &header.directory)).cloned().collect();
+        let files: Vec<_> = task.files.iter().chain(header.iter().map(|header| &header.fallback)).cloned().collect();
+        Compiler { options: &options, dependencies: &dependencies, ..compiler }
+            .build_solution(&Task { files: &files, ..*task }, epilogue)
     };
     match build_result {
         Err(LoadError::Compile(log)) if log.contains("error: ") => {
-            let options = &[&STANDARDS[1..], &OPTIONS, options].concat();
+            let options = &[&STANDARDS[1..], compiler.options, further_options].concat();
             match (Compiler { options, ..compiler }).build_solution(task, epilogue) {
                 // Before GCC 11 the option is rejected.
                 Err(LoadError::Internal(message)) if message.contains(STANDARDS[1]) => Err(LoadError::Compile(log)),
@@ -142,26 +178,4 @@ fn compile_task(
         }
         build_result => build_result,
     }
-}
-
-fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
-    if task.target.is_program() {
-        return compile_task(task, tools, "", &[], &[]).map_err(gcc::summarize_errors);
-    }
-    task.parse_main()?;
-    // Every job waits for these two builds, so they run in parallel. Their results are cached for the calls below.
-    std::thread::scope(|scope| {
-        let _ = std::thread::Builder::new().spawn_scoped(scope, || build_worker(tools));
-        precompiled::precompile_headers(task, tools, &[&STANDARDS[..1], &OPTIONS].concat());
-    });
-    let unit = TranslationUnit::new(task);
-    harness::build_table(task, &unit, tools.function_names).build_solution(
-        task,
-        &unit,
-        tools,
-        |task, epilogue, options, dependencies| {
-            // A function kata's method is called even if it is private, and an object's private fields are compared.
-            compile_task(task, tools, epilogue, &[options, &["-fno-access-control"]].concat(), dependencies)
-        },
-    )
 }

@@ -24,9 +24,14 @@ pub struct PrecompiledHeader {
 
 /// `None` if the file has no common header, or if precompiling fails.
 pub fn precompile_headers(task: &Task, tools: BuildTools, options: &[&str]) -> Option<PrecompiledHeader> {
-    let headers = select_headers(task.split_entry_point().0.text());
+    let headers = if task.settings.has_implicit_imports {
+        COMMON_HEADERS[0].into()
+    } else {
+        select_headers(task.split_entry_point().0.text())
+    };
     let text: String = headers.iter().map(|name| format!("#include <{name}>\n")).collect();
-    if text.is_empty() {
+    // Clang does not search the include path for a precompiled header.
+    if text.is_empty() || tools.get_toolchain().version.contains("clang") {
         return None;
     }
     let compiler = Compiler { tools, dialect: "c++-header", options, dependencies: &[] };

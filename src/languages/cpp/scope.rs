@@ -17,8 +17,8 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// The scope inside `node`. A class template gets `item_type` for each parameter without a default.
-    pub fn new(node: Node<'a>, item_type: &str) -> Option<Self> {
+    /// The scope inside `node`. A class template gets `choose_argument` of each parameter without a default.
+    pub fn new(node: Node<'a>, choose_argument: &dyn Fn(usize, &str) -> String) -> Option<Self> {
         let mut scope = Self::default();
         for ancestor in node.ancestors().collect::<Vec<_>>().into_iter().rev().chain([node]) {
             if ancestor.kind() == "namespace_definition" {
@@ -27,13 +27,14 @@ impl<'a> Scope<'a> {
                 let (mut name, parameters) =
                     (find_class_name(ancestor)?.text().to_owned(), list_template_parameters(ancestor));
                 if !parameters.is_empty() {
-                    let required_count = parameters.iter().filter(|(_, has_default)| !has_default).count();
-                    name += &format!("<{}>", vec![item_type; required_count.max(1)].join(", "));
-                    scope.alias_declarations.extend(
-                        parameters[..required_count.max(1)]
-                            .iter()
-                            .map(|(name, _)| format!("using {name} = {item_type}; ")),
-                    );
+                    let required_count = parameters.iter().filter(|(_, has_default)| !has_default).count().max(1);
+                    let names = parameters[..required_count].iter().map(|(name, _)| *name);
+                    let arguments: Vec<_> =
+                        names.clone().enumerate().map(|(index, name)| choose_argument(index, name)).collect();
+                    name += &format!("<{}>", arguments.join(", "));
+                    scope
+                        .alias_declarations
+                        .extend(names.zip(&arguments).map(|(name, ty)| format!("using {name} = {ty}; ")));
                 }
                 scope.classes.push(name);
                 scope.is_derivable = !ancestor.has_token("final") && ancestor.kind() != "union_specifier";

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::edits::{edit_source, remove_insertions};
 use super::layout::{self, Layout};
+use super::libraries::{JAR_NAME, merge_task_libraries};
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
 use crate::languages::compile_server::ServerSpec;
 use crate::languages::exclusion::describe_exclusion;
@@ -98,7 +99,10 @@ pub fn run_javac_with_dependencies(
         .args(jvm_options.clone())
         .args([support_directory.join(COMPILE_SERVER_SOURCES[0].0)]);
     let server = ServerSpec { command, readable_paths: vec![support_directory] };
-    let arguments = [&JAVAC_OPTIONS, arguments].concat();
+    let mut arguments = [&JAVAC_OPTIONS, arguments].concat();
+    if arguments.contains(&"-Werror") {
+        arguments.retain(|argument| *argument != "-nowarn");
+    }
     let command = Command::new(javac).args(jvm_options.map(|option| format!("-J{option}"))).args(&arguments);
     tools.run_compile_job_with_server(
         &CompileJob { files, command, dependencies, is_source_error },
@@ -119,12 +123,12 @@ pub fn build_worker(tools: BuildTools) -> Result<PathBuf, LoadError> {
 pub fn build_solution(task: &Task, tools: BuildTools) -> Result<BuildOutput, LoadError> {
     let (main, other_files) = task.split_entry_point();
     let sources = [&[main], &other_files[..]].concat();
-    let edited_sources: Vec<_> = sources.iter().map(|source| edit_source(source, &sources, task.settings)).collect();
+    let edited_sources: Vec<_> = sources.iter().map(|source| edit_source(task, source, &sources)).collect();
     let mut sources = edited_sources.iter().zip(sources).map(|(edited, source)| edited.as_ref().unwrap_or(source));
     let (main, other_files) = (sources.next().unwrap_or(main), sources.collect::<Vec<_>>());
-    let mut build = match build_layout(Layout::new(main, &other_files, false), tools) {
+    let mut build = match build_layout(Layout::new(main, &other_files, false), task, tools) {
         Err(LoadError::Compile(_) | LoadError::PackageNotFound(_)) => {
-            build_layout(Layout::new(main, &other_files, true), tools)
+            build_layout(Layout::new(main, &other_files, true), task, tools)
         }
         build_result => build_result,
     }?;
@@ -141,7 +145,7 @@ pub fn build_solution(task: &Task, tools: BuildTools) -> Result<BuildOutput, Loa
     let mut root_paths = Vec::new();
     for [class, path] in build.layout.classes.iter().filter(is_required).cloned().collect::<Vec<_>>() {
         root_paths.push(layout::get_source_path(&class));
-        match compile_roots(&build.layout, &root_paths, tools) {
+        match compile_roots(&build.layout, &root_paths, task, tools) {
             Ok(directory) => build.directory = directory,
             Err(LoadError::Compile(log)) => {
                 root_paths.pop();
@@ -154,11 +158,11 @@ pub fn build_solution(task: &Task, tools: BuildTools) -> Result<BuildOutput, Loa
 }
 
 /// An import of a package that is not installed is removed, and so is an error only if it is used.
-fn build_layout(mut layout: Layout, tools: BuildTools) -> Result<BuildOutput, LoadError> {
+fn build_layout(mut layout: Layout, task: &Task, tools: BuildTools) -> Result<BuildOutput, LoadError> {
     static MISSING_PACKAGE_PATTERN: Pattern = Pattern::new(r"^\S.*:\d+: error: package (\S+) does not exist$");
     let mut missing_packages: Vec<String> = Vec::new();
     loop {
-        let log = match compile_roots(&layout, &[], tools) {
+        let log = match compile_roots(&layout, &[], task, tools) {
             Err(LoadError::Compile(log)) => log,
             build_result => {
                 let notes = missing_packages
@@ -191,10 +195,17 @@ fn build_layout(mut layout: Layout, tools: BuildTools) -> Result<BuildOutput, Lo
     }
 }
 
-fn compile_roots(layout: &Layout, root_paths: &[String], tools: BuildTools) -> Result<PathBuf, LoadError> {
+fn compile_roots(layout: &Layout, root_paths: &[String], task: &Task, tools: BuildTools) -> Result<PathBuf, LoadError> {
+    let library_directory = merge_task_libraries(task, tools)?;
+    let jar_path = library_directory.as_ref().map(|directory| directory.join(JAR_NAME).display().to_string());
     let mut arguments = vec!["-sourcepath", layout::SOURCE_ROOT, &layout.files[0].path];
-    arguments.extend(root_paths.iter().map(String::as_str));
-    run_javac(tools, &layout.files, &arguments, |log| log.contains(": error: ")).map_err(|error| match error {
+    // A student's class takes precedence over a library's of the same name.
+    arguments.extend(jar_path.iter().flat_map(|path| ["-classpath", path, "-Xprefer:source"]));
+    arguments.extend(root_paths.iter().chain(task.settings.get_flags("java")).map(String::as_str));
+    run_javac_with_dependencies(tools, &layout.files, &arguments, library_directory.as_slice(), |log| {
+        log.contains(": error: ") || log.contains(": warning: ")
+    })
+    .map_err(|error| match error {
         LoadError::Compile(log) => {
             LoadError::Compile(name_missing_symbols(&remove_insertions(&layout.restore_paths(&log))))
         }

@@ -10,6 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::languages::launch::LoadError;
+use crate::languages::task::Task;
 use crate::languages::testing::write_shared_files;
 use crate::languages::tools::BuildTools;
 use crate::model::File;
@@ -63,6 +64,12 @@ pub fn merge_libraries(
     let has_classes = system_jars.iter().map(|jar| merger.names.contains(jar.class_file)).collect();
     let directory = write_shared_files(&parent, &[File { path: JAR_NAME.to_owned(), bytes: merger.finish()?.into() }])?;
     Ok(merged_jars.entry(key).or_insert(MergedJar { directory, has_classes }).clone())
+}
+
+/// The directory that holds [`JAR_NAME`], if the task's kata has libraries.
+pub fn merge_task_libraries(task: &Task, tools: BuildTools) -> Result<Option<PathBuf>, LoadError> {
+    let libraries = &task.settings.libraries;
+    (!libraries.is_empty()).then(|| Ok(merge_libraries(tools, libraries, &[])?.directory)).transpose()
 }
 
 struct JarMerger {

@@ -49,8 +49,8 @@ static SPEC: LanguageSpec = LanguageSpec {
     native_step_names: None,
     line_comment: "//",
     notation: Notation {
-        set: ("[", "]"),
-        empty_set: "[]",
+        set: ("Set.of(", ")"),
+        empty_set: "Set.of()",
         key_separator: "=",
         steps: StepNotation {
             declaration_prefix: "var ",
@@ -72,6 +72,7 @@ static SPEC: LanguageSpec = LanguageSpec {
         // The nursery, the worker's stack and the virtual machine.
         memory_overhead_mib: NURSERY_MIB + 64 + 128,
         process_reuse: Some(ProcessReuse::SameBuild),
+        accepts_compiler_flags: true,
         ..RuntimeSpec::NATIVE
     },
 };
@@ -131,12 +132,18 @@ impl Language for Java {
 
 fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
     let (worker_directory, build) = (compile::build_worker(tools)?, compile::build_solution(task, tools)?);
+    let library_directory = libraries::merge_task_libraries(task, tools)?;
     let command = Command::new(tools.get_toolchain().program.with_file_name("java"))
         .args(compile::JVM_OPTIONS)
         .args([format!("-Xmx{}m", task.memory_mib + NURSERY_MIB), format!("-Xms{}m", NURSERY_MIB + 1)])
         .args([format!("-Xmn{NURSERY_MIB}m")])
         .args(["-XX:-OmitStackTraceInFastThrow", if task.target.is_program() { "-da" } else { "-ea" }])
         .args(["-XX:CompileCommand=quiet"])
+        .args(
+            library_directory
+                .iter()
+                .map(|path| format!("-Dkata.libraries={}", path.join(libraries::JAR_NAME).display())),
+        )
         .args(
             INTERPRETED_CLASSES
                 .map(|class| format!("-XX:CompileCommand=exclude,java/util/ImmutableCollections${class}*.*")),
@@ -153,7 +160,7 @@ fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError>
     Ok(LaunchSpec {
         notes: build.notes,
         command,
-        readable_paths: vec![worker_directory, build.directory],
+        readable_paths: [worker_directory, build.directory].into_iter().chain(library_directory).collect(),
         start_mode: StartMode::Worker,
     })
 }

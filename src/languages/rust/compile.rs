@@ -1,6 +1,5 @@
 //! Compiling a solution with the worker.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::diagnostics::{Diagnostic, parse_errors, summarize_errors};
@@ -10,7 +9,7 @@ use super::packages::Packages;
 use super::supplied::render_supplied_types;
 use super::table::Coverage;
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
-use crate::languages::edits::{apply_insertions, wrap_console_statements};
+use crate::languages::edits::{apply_insertions, mask_ranges, wrap_console_statements};
 use crate::languages::launch::LoadError;
 use crate::languages::task::Task;
 use crate::languages::tools::BuildTools;
@@ -26,6 +25,8 @@ const WORKER_SOURCES: &[(&str, &str)] = embed_worker!(
     "lib.rs" "arguments.rs" "channel.rs" "decode.rs" "dynamic.rs" "encode.rs" "event.rs" "from_value.rs" "macros.rs" "nodes.rs"
     "object.rs" "operators.rs" "probes.rs" "process.rs" "server.rs" "steps.rs" "table.rs" "to_value.rs" "value.rs"
 );
+/// An item of the student's own hides one that a glob imports.
+const IMPLICIT_IMPORTS: &str = "use ::std::{cell::*, cmp::*, collections::*, rc::*};";
 /// Bounds the compiler runs for one solution. Each removes all the table entries that failed to compile.
 const MAX_COMPILE_ATTEMPTS: usize = 12;
 
@@ -75,16 +76,6 @@ fn create_command(tools: BuildTools, edition: &str) -> Command {
     ])
 }
 
-/// Replaces each of `ranges` with spaces, except for its line breaks.
-fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> String {
-    let mut text = text.to_owned();
-    for range in ranges {
-        let spaces: String = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-        text.replace_range(range, &spaces);
-    }
-    text
-}
-
 impl Compiler<'_> {
     /// `source` without imports of external crates or console commands, and with the supplied types, if that differs from it.
     fn edit_source(&self, source: &SourceFile, should_remove_main: bool) -> Option<SourceFile> {
@@ -103,6 +94,8 @@ impl Compiler<'_> {
             if self.task.target.is_program() { String::new() } else { render_supplied_types(self.task, source) };
         let mut insertions = wrap_console_statements(source, &["Command"], ("if false {", "}"));
         insertions.retain(|(offset, _)| !ranges.iter().any(|range| (range.start..=range.end).contains(offset)));
+        let supplied_types =
+            supplied_types + if self.task.settings.has_implicit_imports { IMPLICIT_IMPORTS } else { "" };
         if ranges.is_empty() && supplied_types.is_empty() && insertions.is_empty() {
             return None;
         }
@@ -190,7 +183,8 @@ impl Compiler<'_> {
         let compile_edition = |edition| {
             // Overflow panics, as under `cargo test`.
             let options = ["-Copt-level=1", "-Ccodegen-units=1", "-Coverflow-checks", "-Cdebug-assertions"];
-            let base_command = create_command(self.tools, edition).args(options);
+            let base_command =
+                create_command(self.tools, edition).args(options).args(self.task.settings.get_flags("rust"));
             let (mut dependencies, mut extern_options) = (
                 vec![self.worker_directory.clone()],
                 vec![format_extern_option("kata_worker", &self.worker_directory)],

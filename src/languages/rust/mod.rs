@@ -70,6 +70,7 @@ static SPEC: LanguageSpec = LanguageSpec {
         uncaught_exit_code: Some(101),
         out_of_memory_markers: &["memory allocation of"],
         crash_reasons: &[("has overflowed its stack", "a stack overflow: unbounded recursion")],
+        accepts_compiler_flags: true,
         ..RuntimeSpec::NATIVE
     },
 };

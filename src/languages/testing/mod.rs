@@ -66,6 +66,7 @@ pub struct TestTask<'a> {
     /// The reference's file of the name that [`TestAdapter::get_manifest_name`] gives.
     pub manifest: Option<&'a File>,
     pub libraries: &'a [PathBuf],
+    pub compiler_flags: &'a [String],
     pub disabled_tests: DisabledTests,
     pub memory_mib: u64,
 }

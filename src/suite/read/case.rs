@@ -1,6 +1,9 @@
 //! One entry of `cases`.
 
+use std::sync::Arc;
+
 use super::arguments::read_arguments;
+use super::build_settings::read_template_arguments;
 use super::case_files::read_files;
 use super::constraints::read_parameter_constraints;
 use super::expectations::{
@@ -24,6 +27,7 @@ use crate::suite::problem::Problem;
 const MAX_GENERATED_COUNT: i64 = 1_000_000;
 /// Every language represents integers up to this value exactly.
 const MAX_SEED: i64 = 1 << 52;
+const MEMORY_KEYS: [&str; 7] = ["name", "points", "hidden", "required", "bonus", "hint", "memory_safe"];
 const PROGRAM_KEYS: [&str; 3] = ["argv", "exit_code", "awaits_input"];
 const FUNCTION_KEYS: [&str; 8] =
     ["args", "expected", "raises", "error_message", "args_after", "args_unchanged", "steps", "run"];
@@ -52,6 +56,16 @@ fn read_body(fields: &Fields, suite: &mut Suite, defaults: &Defaults) -> Result<
     if let Some(test_case) = read_test_case(fields, suite)? {
         return Ok(CaseBody::Test(test_case));
     }
+    if let Some(is_memory_safe) = fields.read_optional("memory_safe", read_boolean)? {
+        let other_keys: Vec<_> =
+            keys::CASE_KEYS.iter().map(|(name, ..)| *name).filter(|name| !MEMORY_KEYS.contains(name)).collect();
+        fields.forbid_keys(&other_keys, "cannot be combined with `memory_safe`, which runs the kata's other cases")?;
+        return match is_memory_safe {
+            true => Ok(CaseBody::MemorySafety),
+            false => Err(fields.node.create_problem("a case with `memory_safe: false` checks nothing; remove it")),
+        };
+    }
+    Arc::make_mut(&mut suite.build_settings).add_template_arguments(read_template_arguments(fields)?);
     if let Some(rule) = read_rule(fields, &suite.target)? {
         return Ok(CaseBody::Rule(Box::new(rule)));
     }

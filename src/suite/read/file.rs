@@ -109,8 +109,8 @@ pub fn parse_suite(
         }
         None => Err(root.create_problem("this kata has no `cases`")),
     };
-    let mut problems = Vec::new();
-    for (index, node) in nodes?.iter().enumerate() {
+    let (nodes, mut problems) = (nodes?, Vec::new());
+    for (index, node) in nodes.iter().enumerate() {
         match read_case(node, index + 1, &mut suite, &defaults)
             .and_then(|case| validate_manual_name(case, node, &suite))
         {
@@ -124,6 +124,13 @@ pub fn parse_suite(
     }
     if !problems.is_empty() {
         return Err(problems);
+    }
+    let has_scenario = suite.cases.iter().any(|case| case.as_explicit().is_some() || case.as_generated().is_some());
+    let memory_index = suite.cases.iter().position(|case| matches!(case.body, crate::suite::CaseBody::MemorySafety));
+    if let Some(index) = memory_index.filter(|_| !has_scenario) {
+        return Err(nodes[index]
+            .create_problem("`memory_safe` needs another case with a call, steps or a program's input")
+            .into());
     }
     apply_kata_points(&mut suite, &fields)?;
     assign_test_names(&mut suite.cases);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::build_settings::read_build_settings;
 use super::expectations::{Defaults, read_comparison};
 use super::scenario::read_setup;
 use super::scoring::has_only_manual_cases;
@@ -41,6 +42,7 @@ pub fn read_header(
     let languages = fields
         .read_optional("languages", |node| read_one_or_many(node, read_language))?
         .filter(|languages| !languages.is_empty());
+    let libraries = read_data_files("libraries")?;
     let mut suite = Suite {
         name: name.to_owned(),
         path: path.to_owned(),
@@ -74,8 +76,8 @@ pub fn read_header(
             .unwrap_or_default(),
         copied_files: Vec::new(),
         test_files: Vec::new(),
-        build_settings: Default::default(),
-        libraries: read_data_files("libraries")?,
+        build_settings: read_build_settings(fields, &libraries)?.into(),
+        libraries,
         pending_points: None,
         cases: Vec::new(),
         manual_cases: Vec::new(),

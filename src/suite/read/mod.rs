@@ -1,6 +1,7 @@
 //! One case file, from its bytes to a suite.
 
 mod arguments;
+mod build_settings;
 mod case;
 mod case_files;
 mod constraints;

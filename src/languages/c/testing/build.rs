@@ -176,6 +176,7 @@ impl TestBuild<'_> {
             .args(dependencies.iter().map(|directory| format!("-I{}", directory.display())))
             .args(["-Ikata-prelude", "-include", PRELUDE_NAME])
             .args(include_options)
+            .args(self.task.compiler_flags)
             .args([
                 "-c",
                 "-x",
@@ -221,7 +222,8 @@ impl TestBuild<'_> {
                 .args(linked_files.iter().flat_map(|file| {
                     [format!("-x{}", if file.get_extension() == "c" { "c" } else { "c++" }), format!("./{}", file.path)]
                 }))
-                .args([link_options, further_options, &["-lm"]].concat());
+                .args([link_options, further_options, &["-lm"]].concat())
+                .args(self.task.compiler_flags);
             self.tools.run_compile_job(&CompileJob {
                 files: &files[1..],
                 command,

@@ -62,7 +62,8 @@ struct CCall {
         Call& call = *current_call;
         void* address = parameters.emplace_back(CSlot{&type, allocate_temporary(type.kata_size)}).address;
         call.last_argument = argument_index < arguments.size() ? arguments[argument_index] : nullptr;
-        ++call.parameter_index;
+        // A receiver is not among the entry's parameters.
+        call.parameter_index = parameters.size() - (arguments.size() - call.arguments->size());
         const Value& argument = call.last_argument ? *call.last_argument : omitted_argument;
         if (role == "argument") return read_c_value(argument, type, address);
         Size capacity = EXTRA_OUTPUT_CAPACITY;
@@ -168,9 +169,9 @@ struct CCall {
     }
 };
 
-static bool call_c_function() {
-    const auto& function = *static_cast<const kata_function*>(current_call->entry->data);
-    CCall call{*current_call->arguments};
+// `arguments` include any receiver.
+static bool call_with_roles(const kata_function& function, const Arguments& arguments) {
+    CCall call{arguments};
     const Value& answer = get_roles(function, call.arguments);
     const auto& roles = answer.items[0].items;
     std::vector<void*> addresses;
@@ -190,17 +191,73 @@ static bool call_c_function() {
     return true;
 }
 
-static bool write_c_variable() {
+static Value make_handle(const char* struct_name, void* address) {
+    Value handle = make_value(Value::OBJECT, struct_name);
+    return handle.magnitude = Size(address), handle;
+}
+
+static const kata_function* find_destructor(const std::string& struct_name) {
+    for (auto item = __start_kata_functions; item != __stop_kata_functions; ++item) {
+        if ((*item)->kata_member_kind == kata_destructor && (*item)->kata_owner == struct_name) return *item;
+    }
+    return nullptr;
+}
+
+// The destructor of each live object that a constructor made.
+static std::map<void*, const kata_function*> destructors;
+
+static void destroy_c_object(void* address) {
+    if (const kata_function* destructor = destructors[address]) {
+        // It may take a pointer to the caller's pointer, in order to clear that.
+        void *pointer = address, *pointer_address = &pointer;
+        void* argument = destructor->kata_parameters[0]->kata_element->kata_kind == kata_pointer ? &pointer_address : static_cast<void*>(&pointer);
+        destructor->kata_call(&argument, allocate_temporary(destructor->kata_result->kata_size));
+    }
+    if (check_leaks) check_block_is_freed(address);
+    destructors.erase(address);
+}
+
+static bool call_c_function() {
+    const auto& function = *static_cast<const kata_function*>(current_call->entry->data);
+    Arguments arguments = *current_call->arguments;
+    Value receiver;
+    if (function.kata_member_kind == kata_method || function.kata_member_kind == kata_initializer) {
+        const CType& type = *function.kata_parameters[0];
+        void* address = function.kata_member_kind == kata_method ? current_call->receiver : allocate_temporary(type.kata_element->kata_size);
+        arguments.insert(arguments.begin(), &(receiver = make_handle(function.kata_owner, address)));
+    }
+    Size offset = output.size;
+    if (!call_with_roles(function, arguments)) return false;
+    if (function.kata_member_kind == kata_initializer) {
+        output.size = offset;
+        write_c_value(*function.kata_parameters[0]->kata_element, receiver.get_address());
+    }
+    Value object = current_call->entry->kind == kConstructor ? Decoder{output.bytes + offset}.read_value() : Value();
+    if (is_object(object)) {
+        destructors[object.get_address()] = find_destructor(object.text);
+        own_object(object.get_address(), 1, destroy_c_object);
+    }
+    return true;
+}
+
+static bool access_c_variable() {
     const auto& variable = *static_cast<const kata_function*>(current_call->entry->data);
-    return write_c_value(*variable.kata_result, variable.kata_address), true;
+    if (current_call->entry->kind == kGetter) return write_c_value(*variable.kata_result, variable.kata_address), true;
+    return read_c_value(take_argument(false), *variable.kata_result, const_cast<void*>(variable.kata_address)) && (write_tag('U'), true);
 }
 
 static void register_c_entries() {
     for (auto item = __start_kata_functions; item != __stop_kata_functions; ++item) {
         const kata_function& function = **item;
-        auto call = function.kata_error ? nullptr : function.kata_address ? write_c_variable : call_c_function;
-        Kind kind = function.kata_address ? kGetter : kFunction;
-        register_entry({kind, "", function.kata_name, true, false, function.kata_declarations, call, function.kata_error, &function});
+        kata_member_kind member_kind = function.kata_member_kind;
+        bool is_constructor = member_kind == kata_constructor || member_kind == kata_initializer;
+        auto call = function.kata_error ? nullptr : function.kata_address ? access_c_variable : call_c_function;
+        Entry entry = {function.kata_address ? kGetter : is_constructor ? kConstructor : kFunction, function.kata_owner ? function.kata_owner : "",
+                       function.kata_name, member_kind != kata_method, false, function.kata_declarations, call, function.kata_error, &function};
+        if (member_kind != kata_destructor) register_entry(entry);
+        if (is_constructor) register_entry({kClass, "", entry.name, true, false, "", nullptr, nullptr, nullptr});
+        entry.kind = kSetter, entry.parameters = "the variable\n";
+        if (function.kata_is_mutable) register_entry(entry);
     }
 }
 

@@ -79,10 +79,13 @@ static NodeType get_node_type(const CType& type) {
     auto get_link = [](void* node, int link, const NodeType& node_type) {
         char* address = get_field_address(node, *static_cast<const CNode*>(node_type.data)->links[link]);
         check_memory_access(address, sizeof(void*));
-        return reinterpret_cast<void**>(address);
+        return *reinterpret_cast<void**>(address);
+    };
+    auto set_link = [](void* node, int link, void* child, const NodeType& node_type) {
+        *reinterpret_cast<void**>(get_field_address(node, *static_cast<const CNode*>(node_type.data)->links[link])) = child;
     };
     const CNode& fields = get_node_fields(type);
-    return {fields.shape, create_node, write_payload, get_link, &fields};
+    return {fields.shape, create_node, write_payload, get_link, set_link, &fields};
 }
 
 // The number of items in each array that was passed to the current call.

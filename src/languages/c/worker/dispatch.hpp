@@ -40,15 +40,6 @@ bool register_entry(const Entry& entry) {
     return true;
 }
 
-static std::vector<std::pair<void*, void (*)(void*)>> deferred_releases;
-
-void defer_release(void* address, void (*release)(void*)) { deferred_releases.emplace_back(address, release); }
-
-static void run_deferred_releases() {
-    for (auto [address, release] : std::exchange(deferred_releases, {})) release(address);
-    release_arguments();
-}
-
 void*& get_receiver_address() { return current_call->receiver; }
 
 bool has_more_arguments() {
@@ -115,7 +106,7 @@ void* cast_object(const Value& value, const char* class_name) {
 
 static const Entry* find_class(const std::string& name) {
     for (const Entry& entry : get_entries()) {
-        if (entry.kind == kClass && entry.name == name) return &entry;
+        if (entry.kind == kClass && entry.call && entry.name == name) return &entry;
     }
     return nullptr;
 }
@@ -156,6 +147,7 @@ static const Binding& bind_member(const std::string& owner, bool is_class, const
     std::vector<const Entry*> members;
     for (const Entry& entry : get_entries()) {
         bool is_global = entry.kind == kFunction ? operation != "get" : entry.kind == kConstructor || !*entry.owner;
+        if (operation == "set_attribute" ? entry.kind != kSetter : entry.kind == kSetter) continue;
         if (owner.empty() && is_global) members.push_back(&entry);
     }
     if (!owner.empty()) collect_members(owner, is_class, operation, members);

@@ -51,7 +51,8 @@ struct NodeType {
     void* (*create_node)(const Value& payload, const NodeType&);
     void (*write_payload)(const void* node, const NodeType&);
     // Link 0 is `next` or `left`, and link 1 is `right`.
-    void** (*get_link)(void* node, int link, const NodeType&);
+    void* (*get_link)(void* node, int link, const NodeType&);
+    void (*set_link)(void* node, int link, void* child, const NodeType&);
     const void* data;
 };
 bool read_nodes(const Value&, const NodeType&, void*& root);
@@ -67,8 +68,14 @@ void set_array_length(Size);
 bool begin_update(const Value& argument, bool should_write_handles);
 void end_update(const Value& argument);
 void*& get_receiver_address();
-// Releases `address` after the call, or after the scenario.
+// Releases `address` after the scenario, unless the solution has.
 void defer_release(void* address, void (*release)(void*));
+// Destroys an object that a step created, at the scenario's end and before the check for leaks.
+void own_object(void* address, Size size, void (*destroy)(void*));
+// The solution has a pointer to the object, and may own it from now on.
+void disown_object(const void* address);
+// What these bytes refer to belongs to the caller, and is no leak.
+void hand_over(const void* address, Size size);
 // A `std::ostream`, whose content `write_stream_text` writes.
 void* get_text_stream();
 void write_stream_text();

@@ -1,5 +1,6 @@
 /* The description of a C solution's types and functions, which the generated table fills in. */
 #pragma once
+#pragma GCC system_header
 
 enum kata_kind { kata_void, kata_bool, kata_char, kata_signed, kata_unsigned, kata_float, kata_enum, kata_pointer, kata_array, kata_struct, kata_opaque };
 
@@ -20,6 +21,9 @@ struct kata_type {
     const struct kata_member *kata_members;
 };
 
+/* What a function is to a class of the kata's. An initializer fills in a struct that its caller provides. */
+enum kata_member_kind { kata_plain, kata_constructor, kata_initializer, kata_destructor, kata_method, kata_static_method };
+
 struct kata_function {
     const char *kata_name, *kata_declarations, *kata_error;
     const struct kata_type *kata_result;
@@ -29,6 +33,11 @@ struct kata_function {
     const void *kata_address;
     /* The grader's own description of a function, for the `roles` query. */
     const char *kata_signature;
+    enum kata_member_kind kata_member_kind;
+    /* The name of the struct, or for a static method that of the class. */
+    const char *kata_owner;
+    /* Whether it is a variable that can be set. */
+    int kata_is_mutable;
 };
 
 #ifndef __cplusplus

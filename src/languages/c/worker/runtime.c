@@ -12,7 +12,7 @@ extern "C" {
 int __real_system(const char *command);
 void __real_srand(unsigned seed);
 
-static const rlim_t STACK_BYTES = 64 << 20;
+static const rlim_t STACK_BYTES = KATA_STACK_BYTES;
 static const unsigned DEFAULT_SEED = 1;
 static unsigned entropy_state;
 

@@ -1,89 +1,108 @@
-// The worker's use of AddressSanitizer: a one-line report of a memory error, and tracking of the arguments' memory.
+// Running a solution under AddressSanitizer, which reports a memory error as one line. One file of a build includes this.
 #pragma once
+
+#include <execinfo.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
 
 // These are null in a solution that is built without the sanitizer.
 extern "C" {
 [[gnu::weak]] const char* __asan_get_report_description();
-[[gnu::weak]] void* __asan_region_is_poisoned(const void* address, kata_worker::Size size);
-[[gnu::weak]] void __sanitizer_symbolize_pc(void* address, const char* format, char* text, kata_worker::Size capacity);
+[[gnu::weak]] void* __asan_region_is_poisoned(const void* address, size_t size);
+[[gnu::weak]] void __sanitizer_symbolize_pc(void* address, const char* format, char* text, size_t capacity);
 }
+
+#include "leaks.hpp"
 
 namespace kata_worker {
 
-// The innermost frame in the student's code. The worker has no debug information.
-static void print_memory_error(const char* description) {
-    void* frames[64];
-    char location[512] = "";
-    const char* solution_location = nullptr;
-    for (int index = 0, count = backtrace(frames, 64); index < count && !solution_location; ++index) {
-        __sanitizer_symbolize_pc(frames[index], "%s:%l", location, sizeof location);
-        const char* last_separator = std::strrchr(location, '/');
-        const char* name = last_separator ? last_separator + 1 : location;
-        bool is_source_file = std::strstr(name, ".c:") || std::strstr(name, ".h:");
-        if (is_source_file && !std::strstr(location, "../")) solution_location = name;
+// Ends the process after an allocation that the sanitizer refused, in place of the `std::bad_alloc` that it cannot throw.
+[[noreturn]] static void exit_out_of_memory();
+
+bool find_solution_location(void* return_address, Location& location) {
+    // One string for each inlined call, and then an empty one.
+    char frames[4096] = "";
+    __sanitizer_symbolize_pc(return_address, "%s:%l", frames, sizeof frames - 1);
+    for (const char* path = frames; *path; path += std::strlen(path) + 1) {
+        const char* name = std::strrchr(path, '/') ? std::strrchr(path, '/') + 1 : path;
+        bool is_library = !std::strncmp(path, "/usr/", 5) || std::strstr(path, "/c++/") || std::strstr(path, "/libsanitizer/");
+        bool is_generated = !std::strncmp(name, "kata_", 5) || !std::strncmp(name, "kata-", 5);
+        // The worker has no debug information.
+        if (is_library || is_generated || !std::strncmp(path, "../", 3) || !std::strchr(name, '.') || std::strstr(name, ":0")) continue;
+        return std::snprintf(location, sizeof location, "%s", name);
     }
-    fflush_unlocked(stdout);
-    dprintf(STDERR_FILENO, "memory error: %s %s%s\n", description, solution_location ? "at " : "in the result", solution_location ? solution_location : "");
+    return false;
 }
 
-static void report_fault_location(int signal) {
-    if (__sanitizer_symbolize_pc && (signal == SIGSEGV || signal == SIGBUS)) print_memory_error("invalid pointer or stack overflow");
+static void print_memory_error(const char* description, const char* location) {
+    std::fflush(stdout);
+    dprintf(STDERR_FILENO, "\nmemory error: %s %s%s\n", description, *location ? "at " : "in the result", location);
 }
 
-// A signal other than SIGABRT, which a program's failed assertion also raises.
-[[noreturn]] static void report_memory_error(const char* description) {
-    print_memory_error(description);
+// The error is located at the innermost frame in the student's code.
+static void print_current_error(const char* description) {
+    void* frames[64];
+    Location location = "";
+    for (int index = 0, count = backtrace(frames, 64); index < count && !find_solution_location(frames[index], location);) ++index;
+    print_memory_error(description, location);
+}
+
+// The signal is not SIGABRT, which a program's failed assertion also raises.
+void report_memory_error(const char* description, const char* location) {
+    location ? print_memory_error(description, location) : print_current_error(description);
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
     _exit(1);
 }
 
-static bool is_readable(const void* address, Size size = 1) {
-    return !__asan_region_is_poisoned || !address || !__asan_region_is_poisoned(address, size);
+// Buffered output helps to locate a crash.
+static void report_signal(int signal) {
+    if (__sanitizer_symbolize_pc && (signal == SIGSEGV || signal == SIGBUS)) print_current_error("invalid-pointer-or-stack-overflow");
+    std::fflush(stdout);
+    std::raise(signal);
 }
 
-// The worker is not instrumented, so it checks each read of the solution's memory.
-static void check_memory_access(const void* address, Size size) {
-    if (!is_readable(address, size)) report_memory_error("freed or out-of-bounds memory");
+// Applies to the calling thread.
+static void install_signal_handlers() {
+    static char signal_stack[256 << 10];
+    stack_t alternate_stack = {};
+    alternate_stack.ss_sp = signal_stack, alternate_stack.ss_size = sizeof signal_stack;
+    sigaltstack(&alternate_stack, nullptr);
+    struct sigaction action = {};
+    action.sa_handler = report_signal, action.sa_flags = SA_RESETHAND | SA_ONSTACK;
+    const int signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
+    for (int signal : signals) sigaction(signal, &action, nullptr);
 }
 
-// The blocks that were passed to the solution, each with whether it is still allocated. The solution may free one, or
-// keep it for a later call, so they are released only once they would count against the memory limit.
-constexpr Size MAX_ARGUMENT_BYTES = 4 << 20, BLOCK_OVERHEAD_BYTES = 100;
-static std::map<const volatile void*, bool>* argument_blocks;
-static Size argument_bytes;
-
-static void* track_argument(void* block, Size size) {
-    if (!__asan_region_is_poisoned) return block;
-    if (!argument_blocks) argument_blocks = new std::map<const volatile void*, bool>();
-    (*argument_blocks)[block] = true;
-    argument_bytes += size + BLOCK_OVERHEAD_BYTES;
-    return block;
-}
-
-// Called between cases.
-static void release_arguments() {
-    if (argument_bytes < MAX_ARGUMENT_BYTES) return;
-    auto* blocks = std::exchange(argument_blocks, nullptr);
-    for (auto [block, is_allocated] : *blocks) {
-        if (is_allocated) std::free(const_cast<void*>(block));
-    }
-    delete blocks;
-    argument_bytes = 0;
+// The sanitizer needs a stack's bounds to handle an exception, and reads those of the main thread from /proc, which the
+// sandbox hides.
+[[noreturn]] static void run_in_new_thread(void* (*function)(void*)) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, KATA_STACK_BYTES);
+    pthread_attr_setguardsize(&attributes, 1 << 20);
+    pthread_t thread;
+    if (pthread_create(&thread, &attributes, function, nullptr) == 0) pthread_join(thread, nullptr);
+    _exit(1);
 }
 
 }  // namespace kata_worker
 
-extern "C" void __sanitizer_free_hook(const volatile void* block) {
-    auto* blocks = kata_worker::argument_blocks;
-    if (!blocks) return;
-    if (auto entry = blocks->find(block); entry != blocks->end()) entry->second = false;
+extern "C" void __asan_on_error() {
+    const char* description = __asan_get_report_description();
+    if (!std::strcmp(description, "allocation-size-too-big") || !std::strcmp(description, "out-of-memory")) kata_worker::exit_out_of_memory();
+    kata_worker::report_memory_error(description, nullptr);
 }
 
-extern "C" void __asan_on_error() { kata_worker::report_memory_error(__asan_get_report_description()); }
-
-// The sanitizer reads its environment from /proc, which the sandbox may hide.
+// The sanitizer reads its environment from /proc too. A solution may free an argument in any way.
+#define KATA_SANITIZER_OPTIONS                                                                                       \
+    "detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=8:detect_stack_use_after_return=1:handle_segv=0:" \
+    "handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:"         \
+    "detect_odr_violation=0:"
 extern "C" const char* __asan_default_options() {
-    return "detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=8:malloc_context_size=0:"
-           "detect_stack_use_after_return=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0";
+    return kata_worker::check_leaks ? KATA_SANITIZER_OPTIONS "malloc_context_size=30" : KATA_SANITIZER_OPTIONS "malloc_context_size=0";
 }

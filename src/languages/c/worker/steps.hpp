@@ -1,9 +1,6 @@
 // Interprets the instructions of steps. docs/protocol.md lists the operations.
 #pragma once
 
-// In runtime.c.
-extern "C" void kata_seed_generators();
-
 namespace kata_worker {
 
 static std::ostringstream text_stream;
@@ -36,7 +33,7 @@ static void write_step_value(const Value& value) {
         for (const Value& pair : value.items) write_step_value(pair.items[0]), write_step_value(pair.items[1]);
         return write_tag('0');
     case Value::OBJECT:
-        if (const Entry* type = find_class(value.text); type && type->call) return void(run_entry(*type, value.get_address()));
+        if (const Entry* type = find_class(value.text); type) return void(run_entry(*type, value.get_address()));
         return write_unknown(value.text.c_str());
     default: return write_string(value.text, '?');
     }
@@ -116,18 +113,36 @@ static Value build_container(char tag, const Arguments& items) {
 }
 
 struct Interpreter {
-    std::string function_name;
+    // The kata's top-level names.
+    std::vector<Value> names;
+    int remaining_step_count = 0;
     std::map<std::string, std::shared_ptr<Value>> variables = {};
 
     Value run_instruction(const std::string& operation, const std::string& name, const Arguments& operands) {
         static const std::map<std::string, char> container_tags = {
             {"list", '['}, {"tuple", '('}, {"fraction", '('}, {"set", '<'}, {"dict", '{'}, {"linked_list", 'L'}, {"tree", 'B'}};
         if (container_tags.count(operation)) return build_container(container_tags.at(operation), operands);
-        if (operation == "reset") return variables.clear(), run_deferred_releases(), kata_seed_generators(), Value();
+        if (operation == "reset") return variables.clear(), remaining_step_count = std::stoi(name), Value();
         if (operation == "copy") return *operands[0];
-        if (operation == "call" && name.empty()) return run_global_operation("function", function_name, operands);
+        if (operation == "call" && name.empty()) return run_global_operation("function", names[0].text, operands);
         if (operation == "get" || operation == "call") return run_global_operation(operation, name, operands);
         return run_receiver_operation(operation, name, *operands[0], {operands.begin() + 1, operands.end()});
+    }
+
+    // Whether the kata names the variable `name`, and the solution has it as a global that can be set.
+    bool is_global_variable(const std::string& name) const {
+        auto is_named = [&](const Value& kata_name) { return kata_name.text == name; };
+        return std::any_of(names.begin(), names.end(), is_named) && !bind_global("set_attribute", name, 1).attempts.empty();
+    }
+
+    // `destination = source`, where that is the class's `operator=`: `destination` is the one name of a live object.
+    bool assign_object(const std::string& destination, Value& source) {
+        auto position = variables.find(destination);
+        if (position == variables.end() || !is_object(source)) return false;
+        Value& target = *position->second;
+        if (!is_object(target) || target.text != source.text || position->second.use_count() > 1 || !find_owned_object(target.get_address())) return false;
+        const Binding& assignment = bind_receiver(target, "call_method", "operator=", 1);
+        return !assignment.attempts.empty() && (evaluate_call(assignment, &target, {&source}), true);
     }
 
     void run_step(Value& instructions) {
@@ -135,16 +150,21 @@ struct Interpreter {
         for (Value& instruction : instructions.items) {
             auto& instruction_fields = instruction.items;
             Arguments operands;
-            std::shared_ptr<Value> variable;
+            const std::string &operation = instruction_fields[0].text, &destination = instruction_fields[1].text;
+            std::shared_ptr<Value>* variable = nullptr;
             for (Value& operand : instruction_fields[3].items) operands.push_back(&operand);
             for (const Value& index : instruction_fields[4].items) {
-                auto& slot = variables[operands[index.magnitude]->text];
-                if (!slot) slot = std::make_shared<Value>();
-                operands[index.magnitude] = (variable = slot).get();
+                const std::string& name = operands[index.magnitude]->text;
+                variable = &variables[name];
+                if (!*variable) *variable = std::make_shared<Value>();
+                if (is_global_variable(name)) **variable = run_global_operation("get", name, {});
+                operands[index.magnitude] = variable->get();
             }
-            bool is_alias = variable && instruction_fields[0].text == "copy";
-            auto result = is_alias ? variable : std::make_shared<Value>(run_instruction(instruction_fields[0].text, instruction_fields[2].text, operands));
-            variables[instruction_fields[1].text] = result;
+            bool is_alias = variable && operation == "copy";
+            if (is_alias && assign_object(destination, **variable)) continue;
+            auto result = is_alias ? *variable : std::make_shared<Value>(run_instruction(operation, instruction_fields[2].text, operands));
+            if (is_global_variable(destination)) run_global_operation("set_attribute", destination, {result.get()});
+            variables[destination] = result;
         }
         variables.count("") ? write_step_value(*variables[""]) : write_tag('U');
     }

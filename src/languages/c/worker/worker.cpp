@@ -3,13 +3,11 @@
 // This is compiled once, and linked into every solution. The linker makes `__wrap_main` the entry point, so the
 // student's own `main` stays as it is and never runs.
 #include <cxxabi.h>
-#include <execinfo.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -29,18 +27,22 @@
 #include "value.hpp"
 #include "codec.hpp"
 #include "channel.hpp"
-#include "nodes.hpp"
 #include "sanitizer.hpp"
+#include "memory.hpp"
+#include "nodes.hpp"
 #include "dispatch.hpp"
 #include "steps.hpp"
 #include "c_values.hpp"
 #include "c_calls.hpp"
 
+// In runtime.c.
+extern "C" void kata_seed_generators();
+
 namespace kata_worker {
 namespace {
 
 enum RequestKind : unsigned { SETUP, CALLS, STEPS };
-enum SetupFieldIndex { NAMES = 2, IS_FUNCTION = 3, OUTPUT_MODE = 6, LIMITS = 7 };
+enum SetupFieldIndex { NAMES = 2, IS_FUNCTION = 3, OUTPUT_MODE = 6, LIMITS = 7, SEEDS_EACH_CASE = 9 };
 
 void begin_reply() {
     output.size = output.record_depth = output.should_write_handles = 0;
@@ -58,6 +60,10 @@ void send_reply() { send_frame(REPLY_DESCRIPTOR, HEADER_BYTES); }
 
 void notify_grader() { write_all_bytes(REQUEST_DESCRIPTOR, ".", 1); }
 
+// The layouts of the Itanium C++ ABI for a class with one base and with several, which only libstdc++ declares.
+struct SingleBaseInfo : std::type_info { const std::type_info* base; };
+struct MultipleBaseInfo : std::type_info { unsigned flags, base_count; struct { const std::type_info* type; long offset; } bases[1]; };
+
 // The class and then its ancestors, each without its namespace and with it.
 void collect_class_names(const std::type_info& type, std::vector<std::string>& names) {
     char* demangled_name = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
@@ -66,10 +72,10 @@ void collect_class_names(const std::type_info& type, std::vector<std::string>& n
     Size colon_offset = name.rfind(':', name.find('<'));
     if (colon_offset != name.npos) names.push_back(name.substr(colon_offset + 1));
     names.push_back(name);
-    if (auto single_base_info = dynamic_cast<const abi::__si_class_type_info*>(&type)) collect_class_names(*single_base_info->__base_type, names);
-    if (auto multi_base_info = dynamic_cast<const abi::__vmi_class_type_info*>(&type)) {
-        const abi::__base_class_type_info* bases = multi_base_info->__base_info;
-        for (unsigned index = 0; index < multi_base_info->__base_count; ++index) collect_class_names(*bases[index].__base_type, names);
+    if (std::strstr(typeid(type).name(), "__si_class_type_info")) collect_class_names(*static_cast<const SingleBaseInfo&>(type).base, names);
+    if (std::strstr(typeid(type).name(), "__vmi_class_type_info")) {
+        const auto& info = static_cast<const MultipleBaseInfo&>(type);
+        for (const auto* base = info.bases; base < &info.bases[0] + info.base_count; ++base) collect_class_names(*base->type, names);
     }
 }
 
@@ -93,9 +99,7 @@ void run_call_or_step(Interpreter& interpreter, Value& call) {
         if (is_running_step) return interpreter.run_step(call);
         Arguments arguments;
         for (Value& argument : call.items) arguments.push_back(&argument);
-        kata_seed_generators();
-        call_binding(bind_global("function", interpreter.function_name, arguments.size()), nullptr, arguments);
-        run_deferred_releases();
+        call_binding(bind_global("function", interpreter.names[0].text, arguments.size()), nullptr, arguments);
     } catch (const SignatureMismatch& mismatch) {
         begin_event("signature_mismatch", 1);
         write_string(mismatch.message);
@@ -103,6 +107,7 @@ void run_call_or_step(Interpreter& interpreter, Value& call) {
         begin_reply();
         write_tag('!'), write_step_value(event.items);
     } catch (const AssertionFailure& failure) {
+        has_aborted_call = true;
         write_exception({}, failure.message);
     } catch (const ResultTooLarge&) {
         begin_event("result_too_large", 0);
@@ -127,22 +132,9 @@ void flush_streams() {
     std::fflush(nullptr);
 }
 
-// Buffered output helps to locate a crash.
-void flush_and_reraise(int signal) {
-    fflush_unlocked(stdout);
-    std::raise(signal);
-}
-
 // This precedes the student's static initializers.
 [[gnu::constructor(102)]] void send_hello() {
-    static char signal_stack[256 << 10];
-    stack_t alternate_stack = {signal_stack, 0, sizeof signal_stack};
-    sigaltstack(&alternate_stack, nullptr);
-    struct sigaction action = {};
-    action.sa_handler = [](int signal) { report_fault_location(signal), flush_and_reraise(signal); };
-    action.sa_flags = SA_RESETHAND | SA_ONSTACK;
-    for (int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP}) sigaction(signal, &action, nullptr);
-
+    install_signal_handlers();
     begin_event("hello", 0);
     send_reply();
     notify_grader();
@@ -167,23 +159,35 @@ void run_setup(const std::vector<Value>& setup) {
     send_reply();
 }
 
-}  // namespace
-}  // namespace kata_worker
+// What a destructor prints is not the output of the scenario's last step.
+void finish_scenario_silently() {
+    int stdout_copy = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    finish_scenario();
+    flush_streams();
+    dup2(stdout_copy, STDOUT_FILENO), syscall(SYS_close, stdout_copy);
+}
 
-extern "C" int __wrap_main() {
-    using namespace kata_worker;
+void* serve_requests(void*) {
+    install_signal_handlers();
     RequestHeader header;
     std::vector<Value> setup = read_request(header).items[0].items;
     run_setup(setup);
-    Interpreter interpreter{setup[NAMES].items[0].text};
+    if (check_leaks) exempt_recent_blocks();
+    Interpreter interpreter{setup[NAMES].items};
     for (;;) {
         notify_grader();
         Value calls = read_request(header);
         is_running_step = header.kind == STEPS;
         for (unsigned index = header.start; index < header.end; ++index) {
+            bool is_first_step = !is_running_step || interpreter.remaining_step_count <= 0;
+            if (is_first_step && setup[SEEDS_EACH_CASE].magnitude) kata_seed_generators();
             std::cin.clear();
             std::clearerr(stdin);
             run_call_or_step(interpreter, calls.items[index]);
+            if (!is_running_step || --interpreter.remaining_step_count == 0) {
+                setup[OUTPUT_MODE].text == "merged" ? finish_scenario() : (flush_streams(), finish_scenario_silently());
+            }
             flush_streams();
             const char marker[] = {0, '\xff', 'k', 'a', 't', 'a', char(index), char(index >> 8)};
             // The solution may have closed this descriptor, so a write error is ignored.
@@ -192,3 +196,15 @@ extern "C" int __wrap_main() {
         }
     }
 }
+
+}  // namespace
+
+static void exit_out_of_memory() {
+    begin_event("out_of_memory", 0);
+    send_reply();
+    _exit(1);
+}
+
+}  // namespace kata_worker
+
+extern "C" int __wrap_main() { kata_worker::run_in_new_thread(kata_worker::serve_requests); }

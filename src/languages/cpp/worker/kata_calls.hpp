@@ -12,6 +12,22 @@ template <class T> constexpr bool is_mutable_reference = false;
 template <class T> constexpr bool is_mutable_reference<T&> = true;
 template <class T> constexpr bool is_mutable_reference<const T&> = false;
 
+template <class T> constexpr bool is_reference = false;
+template <class T> constexpr bool is_reference<T&> = true;
+
+template <class T> T* own_new_object(T* object) {
+    return own_object(object, sizeof(T), [](void* address) { delete static_cast<T*>(address); }), object;
+}
+
+template <class T> struct Constructor {
+    template <class... BoundTypes> auto operator()(BoundTypes&&... bound_arguments) const -> decltype(new T(static_cast<BoundTypes&&>(bound_arguments)...)) {
+        return kata_worker::own_new_object(new T(static_cast<BoundTypes&&>(bound_arguments)...));
+    }
+};
+
+template <class Call> constexpr bool is_constructor = false;
+template <class T> constexpr bool is_constructor<Constructor<T>> = true;
+
 template <class Call, class... BoundTypes> constexpr auto is_callable(int) -> decltype(void(declval<Call>()(declval<BoundTypes>()...)), true) {
     return true;
 }
@@ -25,12 +41,18 @@ template <class Call, class... BoundTypes> bool bind_arguments(TypeList<>, Call 
         if constexpr (__is_same(Result, void)) {
             call(static_cast<BoundTypes&&>(bound_arguments)...), write_tag('U');
         } else {
-            // A step's variable may refer into the result, which is then never destroyed.
             struct ResultStorage { Result result; };
-            ResultStorage* result_storage = new ResultStorage{call(static_cast<BoundTypes&&>(bound_arguments)...)};
+            ResultStorage* storage = new ResultStorage{call(static_cast<BoundTypes&&>(bound_arguments)...)};
+            auto release = [](void* address) { delete static_cast<ResultStorage*>(address); };
             Size handle_count = get_handle_count();
-            kata_worker::write_value(result_storage->result);
-            if (handle_count == get_handle_count()) delete result_storage;
+            kata_worker::write_value(storage->result);
+            // A step's variable may refer into the result, which must then last for the scenario.
+            bool has_handles = handle_count != get_handle_count();
+            if constexpr (is_class<Result>) {
+                if (has_handles && !__is_aggregate(Result)) return own_object(storage, sizeof *storage, release), true;
+            }
+            if constexpr (!is_reference<Result> && !is_constructor<Call>) hand_over(storage, sizeof *storage);
+            has_handles ? defer_release(storage, release) : release(storage);
         }
         return true;
     }
@@ -62,6 +84,7 @@ bool bind_arguments(TypeList<NextParameter, RestParameters...>, Call call, Bound
         if (length != no_length) set_array_length(length);
         T slot = pointer;
         if (!bind_remaining_arguments(static_cast<NextParameter&&>(slot))) return false;
+        hand_over(&slot, sizeof slot);
         if (!begin_update(argument, length == no_length)) return true;
         length == no_length ? kata_worker::write_value(slot) : kata_worker::write_items(pointer, length);
         return end_update(argument), true;
@@ -69,6 +92,7 @@ bool bind_arguments(TypeList<NextParameter, RestParameters...>, Call call, Bound
         struct { T value; } slot = {};
         if (!kata_worker::read_value(argument, slot.value) || !bind_remaining_arguments(static_cast<NextParameter&&>(slot.value))) return false;
         if constexpr (is_mutable_reference<NextParameter>) {
+            hand_over(&slot, sizeof slot);
             if (begin_update(argument, false)) kata_worker::write_value(slot.value), end_update(argument);
         }
         return true;
@@ -92,16 +116,10 @@ template <class T> T& get_receiver() {
 
 template <class T> bool has_receiver() { return is_constructible<T> || get_receiver_address(); }
 
-template <class T> struct Constructor {
-    template <class... BoundTypes> auto operator()(BoundTypes&&... bound_arguments) const -> decltype(new T(static_cast<BoundTypes&&>(bound_arguments)...)) {
-        return new T(static_cast<BoundTypes&&>(bound_arguments)...);
-    }
-};
-
 // The constructor of an aggregate, which takes its leading fields.
 template <class T> bool construct_aggregate() {
     if constexpr (is_constructible<T>) {
-        T* object = new T();
+        T* object = kata_worker::own_new_object(new T());
         bool are_fields_read = Reflection<T>::visit_fields(*object, [](const char*, auto& field) {
             if constexpr (Reflection<T>::has_only_public_fields) return !has_more_arguments() || kata_worker::read_value(take_argument(false), field);
             else return true;
@@ -133,6 +151,12 @@ template <class T, class Key> bool assign_item(void (*)(Key)) {
 template <class T, class Operation> bool call_operator(TypeList<T, T>, Operation operation) {
     T* right_operand = kata_worker::read_object<T>(take_argument(false));
     return right_operand && (write_tag(operation(kata_worker::get_receiver<T>(), *right_operand) ? 'T' : 'F'), true);
+}
+
+// `object = other`.
+template <class T, class Operation> bool call_operator(TypeList<T, const T>, Operation operation) {
+    T* source = kata_worker::read_object<T>(take_argument(false));
+    return source && (operation(kata_worker::get_receiver<T>(), *source), write_tag('U'), true);
 }
 
 // `stream << object`.

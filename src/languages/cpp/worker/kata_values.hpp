@@ -47,12 +47,14 @@ KATA_TRAIT(is_shared_pointer, typename T::weak_type)
 KATA_TRAIT(is_map, typename T::mapped_type)
 KATA_TRAIT(is_set, typename T::key_type)
 KATA_TRAIT(is_range, decltype(declval<T&>().begin() != declval<T&>().end()))
+KATA_TRAIT(has_iterator, decltype(*++declval<decltype(declval<T&>().begin())&>()))
 KATA_TRAIT(is_insertable, decltype(declval<T&>().insert(declval<T&>().end(), declval<typename T::value_type>())))
 KATA_TRAIT(is_tuple, decltype(std::tuple_size<T>::value))
 KATA_TRAIT(is_constructible, decltype(new T()))
 KATA_TRAIT(is_class, decltype(Reflection<T>::field_count))
 KATA_TRAIT(is_enum, decltype(Reflection<T>::constant_count))
 KATA_TRAIT(is_node, decltype(Reflection<T>::shape))
+KATA_TRAIT(is_dynamic, decltype(declval<T&>().kata_write()))
 KATA_TRAIT(has_pointee, decltype(sizeof *declval<T&>()))
 #undef KATA_TRAIT
 
@@ -84,6 +86,12 @@ template <class T> T* read_object(const Value& value) {
     return static_cast<T*>(construct_object(value, Reflection<T>::name));
 }
 
+// As `read_object`, for a parameter through which the solution may take ownership.
+template <class T> T* read_object_pointer(const Value& value) {
+    T* object = kata_worker::read_object<T>(value);
+    return disown_object(object), object;
+}
+
 // Passes `value` to `consumer` as a `T`.
 template <class T, class Consumer> bool read_item(const Value& value, Consumer consumer) {
     if constexpr (is_class<T>) {
@@ -111,8 +119,16 @@ template <class T> NodeType get_node_type() {
         return node;
     };
     auto write_payload = [](const void* node, const NodeType&) { kata_worker::write_value(Reflection<T>::get_payload(*(T*)node)); };
-    auto get_link = [](void* node, int link, const NodeType&) { return (void**)Reflection<T>::get_link(*(T*)node, link); };
-    return {Reflection<T>::shape, create_node, write_payload, get_link, nullptr};
+    auto get_link = [](void* node, int link, const NodeType&) {
+        auto& pointer = Reflection<T>::get_link(*(T*)node, link);
+        return pointer ? (void*)__builtin_addressof(*pointer) : nullptr;
+    };
+    auto set_link = [](void* node, int link, void* child, const NodeType&) {
+        auto& pointer = Reflection<T>::get_link(*(T*)node, link);
+        using Pointer = DecayedType<decltype(pointer)>;
+        pointer = child ? Pointer((T*)child) : Pointer();
+    };
+    return {Reflection<T>::shape, create_node, write_payload, get_link, set_link, nullptr};
 }
 
 template <class T> bool read_items(const Value& value, T* items, Size count) {
@@ -138,7 +154,7 @@ template <class T> bool read_pointer(const Value& value, T*& pointer, Size& coun
         if (read_text(value, text, length)) return __builtin_memcpy(pointer = allocate_array<char>(length + 1), text, length);
     }
     if constexpr (is_class<T>) {
-        if (is_object(value)) return (pointer = kata_worker::read_object<T>(value));
+        if (is_object(value)) return (pointer = kata_worker::read_object_pointer<T>(value));
     }
     if constexpr (is_constructible<T> && !is_node<T>) {
         if (read_count(value, length) && kata_worker::read_items(value, pointer = allocate_array<T>(length), length)) {
@@ -146,7 +162,7 @@ template <class T> bool read_pointer(const Value& value, T*& pointer, Size& coun
         }
         if constexpr (!is_class<T>) return kata_worker::read_value(value, *(pointer = allocate_array<T>(1)));
     }
-    if constexpr (is_class<T>) return (pointer = kata_worker::read_object<T>(value));
+    if constexpr (is_class<T>) return (pointer = kata_worker::read_object_pointer<T>(value));
     return false;
 }
 
@@ -164,6 +180,8 @@ template <class T> bool read_value(const Value& value, T& slot) {
         if (!read_integer(value, is_negative, magnitude)) return false;
         slot = T(is_negative ? -magnitude : magnitude);
         return (slot < 0) == is_negative && (unsigned __int128)slot == (is_negative ? -magnitude : magnitude);
+    } else if constexpr (is_dynamic<T>) {
+        return slot.kata_read(value);
     } else if constexpr (is_enum<T>) {
         return Reflection<T>::find_constant([&](const char* name, T constant) {
             return is_constant(value, name, (long long)constant) && (slot = constant, true);
@@ -188,9 +206,13 @@ template <class T> bool read_value(const Value& value, T& slot) {
         return is_null(value) || kata_worker::read_item<Item>(value, [&](Item&& item) { slot.emplace(static_cast<Item&&>(item)); });
     } else if constexpr (is_smart_pointer<T>) {
         using Item = DecayedType<typename T::element_type>;
+        if constexpr (is_node<Item>) {
+            void* root = nullptr;
+            if (read_count(value, count)) return read_nodes(value, kata_worker::get_node_type<Item>(), root) && (slot = root ? T((Item*)root) : T(), true);
+        }
         if constexpr (is_class<Item> && is_shared_pointer<T>) {
             // A step's variable outlives every owner.
-            if (Item* object = kata_worker::read_object<Item>(value)) return slot = T(object, [](Item*) {}), true;
+            if (Item* object = kata_worker::read_object_pointer<Item>(value)) return slot = T(object, [](Item*) {}), true;
         }
         return is_null(value);
     } else if constexpr (is_map<T>) {
@@ -236,6 +258,11 @@ template <class T> void write_object(const T& object) {
     if constexpr (is_node<T>) {
         if (write_nodes(__builtin_addressof(object), kata_worker::get_node_type<T>())) return;
     }
+    if constexpr (is_range<T> && has_iterator<T>) {
+        Size offset = begin_sequence('['), count = 0;
+        for (auto&& item : const_cast<T&>(object)) kata_worker::write_value(item), ++count;
+        return end_sequence(offset, count);
+    }
     begin_record(Reflection<T>::name);
     Reflection<T>::visit_fields(object, [](const char* name, const auto& field) {
         return write_text(name), kata_worker::write_value(field), true;
@@ -262,6 +289,8 @@ template <class T> void write_value(const T& value) {
         write_integer(value < 0, value < 0 ? -(unsigned __int128)value : value);
     } else if constexpr (is_one_of<T, const char*, char*, decltype(nullptr)>) {
         write_text(value);
+    } else if constexpr (is_dynamic<T>) {
+        value.kata_write();
     } else if constexpr (is_enum<T>) {
         Reflection<T>::find_constant([&](const char* name, T constant) {
             return constant == value && (begin_constant(name), true);

@@ -26,6 +26,7 @@ static ERROR_PATTERN: Pattern =
 pub struct JavaTestCompiler<'a> {
     tools: BuildTools<'a>,
     test_file: &'a SourceFile,
+    compiler_flags: &'a [String],
     jar_directory: &'a PathBuf,
     events_source: &'static str,
     /// In the order in which they may define a class.
@@ -48,7 +49,14 @@ impl<'a> JavaTestCompiler<'a> {
         let mut sources: Vec<_> =
             files.filter(|file| file.get_extension() == "java").map(|file| Java.read_source(file)).collect();
         sources.extend(create_placeholders(task, &sources));
-        Self { tools, test_file: task.test_file, jar_directory, events_source, sources }
+        Self {
+            tools,
+            test_file: task.test_file,
+            compiler_flags: task.compiler_flags,
+            jar_directory,
+            events_source,
+            sources,
+        }
     }
 
     fn create_layout(&self, test_file: &SourceFile) -> Layout {
@@ -111,6 +119,7 @@ impl TestCompiler for JavaTestCompiler<'_> {
         let jar_path = Path::new(self.jar_directory).join(JAR_NAME);
         let arguments =
             ["-Xmaxerrs", "200", "-classpath", &jar_path.to_string_lossy(), "-sourcepath", SOURCE_ROOT, &files[0].path];
+        let arguments: Vec<_> = self.compiler_flags.iter().map(String::as_str).chain(arguments).collect();
         let dependencies = std::slice::from_ref(self.jar_directory);
         match run_javac_with_dependencies(self.tools, &files, &arguments, dependencies, |log| log.contains(": error: "))
         {

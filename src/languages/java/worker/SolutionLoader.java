@@ -4,19 +4,29 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
-/** Loads the student's classes. Each setup has its own, and so starts with fresh static state. */
-final class SolutionLoader extends ClassLoader {
+/** Loads the student's classes, and then those of the kata's libraries. Each setup has its own, and so starts with fresh static state. */
+final class SolutionLoader extends URLClassLoader {
     private static final Map<String, byte[]> CLASS_FILES = new HashMap<>();
     private final String directory;
+    private final Set<String> studentClasses;
     private final int setupIndex;
 
-    SolutionLoader(String directory, int setupIndex) {
-        super(SolutionLoader.class.getClassLoader());
+    SolutionLoader(String directory, Set<String> studentClasses, int setupIndex) throws IOException {
+        super(listLibraries(), SolutionLoader.class.getClassLoader());
+        this.studentClasses = studentClasses;
         this.setupIndex = setupIndex;
         this.directory = directory;
+    }
+
+    private static URL[] listLibraries() throws IOException {
+        String jarPath = System.getProperty("kata.libraries");
+        return jarPath == null ? new URL[0] : new URL[] {new File(jarPath).toURI().toURL()};
     }
 
     static boolean isSolutionClass(Class<?> type) {
@@ -27,7 +37,9 @@ final class SolutionLoader extends ClassLoader {
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         if (!CLASS_FILES.containsKey(name)) {
             File file = new File(directory, name.replace('.', '/') + ".class");
-            if (!file.isFile()) throw new ClassNotFoundException(name);
+            // A library's class never stands in for one of the student's that was not compiled.
+            if (!file.isFile() && studentClasses.contains(name)) throw new ClassNotFoundException(name);
+            if (!file.isFile()) return super.findClass(name);
             try (InputStream stream = new FileInputStream(file)) {
                 CLASS_FILES.put(name, stream.readAllBytes());
             } catch (IOException error) {

@@ -74,10 +74,9 @@ final class Steps {
         }
     }
 
-    /** A standard class never stands in for one that the kata asks for. */
     private Binding bindGlobal(String operation, String name, int argumentCount) {
         Binding binding = target.bindGlobal(operation, name, argumentCount);
-        if (binding.isFound() || names.contains(name) || target.bindGlobal("definition", name, 0).isFound()) return binding;
+        if (binding.isFound() || target.bindGlobal("definition", name, 0).isFound()) return binding;
         Binding standardBinding = target.bindStandardClass(operation, name, argumentCount);
         return standardBinding == null ? binding : standardBinding;
     }

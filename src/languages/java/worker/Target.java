@@ -58,16 +58,31 @@ final class Target {
         return bindings.get(key);
     }
 
-    /** Binds the standard library's class `name`. Null if there is none. */
+    /** Binds the standard library's class `name`, or returns null. One that no parameter takes is the student's to write. */
     Binding bindStandardClass(String operation, String name, int argumentCount) {
         for (String prefix : STANDARD_PACKAGES) {
             try {
-                return bindClasses(List.<Class<?>>of(Class.forName(prefix + name)), operation, name, argumentCount);
+                Class<?> type = Class.forName(prefix + name);
+                return isParameterType(type) ? bindClasses(List.<Class<?>>of(type), operation, name, argumentCount) : null;
             } catch (ClassNotFoundException error) {
                 continue;
             }
         }
         return null;
+    }
+
+    private boolean isParameterType(Class<?> type) {
+        List<Executable> callees = new ArrayList<>();
+        for (Class<?> owner : classes) {
+            callees.addAll(listFunctions(owner));
+            Collections.addAll(callees, Members.listConstructors(owner));
+        }
+        for (Executable callee : callees) {
+            for (Class<?> parameterType : callee.getParameterTypes()) {
+                if (parameterType != Object.class && parameterType.isAssignableFrom(type)) return true;
+            }
+        }
+        return false;
     }
 
     private Binding bindClasses(List<Class<?>> owners, String operation, String name, int argumentCount) {

@@ -74,7 +74,7 @@ public final class Worker extends Thread {
             else streams.installStreams();
         }
         Members.clearCaches();
-        setContextClassLoader(new SolutionLoader(classDirectory, setupCount++));
+        setContextClassLoader(new SolutionLoader(classDirectory, pathsByClass.keySet(), setupCount++));
         Target target = new Target(getContextClassLoader(), pathsByClass, mainPath);
         if (!((String) setup.get(0)).endsWith("program")) return loadTarget(target, setup.getItems(2), (Boolean) setup.get(3));
         return runProgram(target, setup.getItems(5).toArray(new String[0]));

@@ -42,9 +42,9 @@ fn find_own_manifest<'a>(task: &TestTask<'a>) -> Option<&'a File> {
     task.solution_files.iter().find(|file| file.path == MANIFEST_NAME)
 }
 
-fn create_command(tools: BuildTools, edition: &str) -> Command {
+fn create_command(task: &TestTask, tools: BuildTools, edition: &str) -> Command {
     let options = ["--cap-lints=allow", "--color=never", "-Cembed-bitcode=no", "--out-dir", OUTPUT_DIRECTORY];
-    Command::new(&tools.get_toolchain().program).args(["--edition", edition]).args(options)
+    Command::new(&tools.get_toolchain().program).args(["--edition", edition]).args(options).args(task.compiler_flags)
 }
 
 impl<'a> RustTestCompiler<'a> {
@@ -74,7 +74,7 @@ impl<'a> RustTestCompiler<'a> {
             return Err(LoadError::Compile(format!("{root_path} is missing")));
         }
         let compile_edition = |edition: &str| {
-            let command = create_command(tools, edition).args([
+            let command = create_command(task, tools, edition).args([
                 "--crate-type=rlib",
                 "--crate-name",
                 &name,
@@ -125,7 +125,7 @@ fn classify_errors(task: &TestTask, log: &str) -> LoadError {
 impl TestCompiler for RustTestCompiler<'_> {
     fn compile_tests(&self, test_file: &SourceFile) -> Result<PathBuf, LoadError> {
         let edition = find_setting(self.task.manifest.or(find_own_manifest(self.task)), "edition");
-        let command = create_command(self.tools, edition.as_deref().unwrap_or(DEFAULT_EDITION))
+        let command = create_command(self.task, self.tools, edition.as_deref().unwrap_or(DEFAULT_EDITION))
             .args([
                 "--test",
                 "--error-format=short",
