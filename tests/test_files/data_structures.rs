@@ -57,3 +57,48 @@ fn the_java_queue_catches_a_quadratic_operation_and_a_missing_interface() {
         ],
     );
 }
+
+#[test_with::executable("g++")]
+#[test]
+fn the_cpp_list_catches_a_leak_and_a_shallow_copy() {
+    let path = "int_list.cpp";
+    check_faults(
+        "int_list",
+        &[
+            Fault {
+                name: "leak",
+                path,
+                replacement: ["while (head) delete", "if (head) delete"],
+                failed_cases: &["memory"],
+            },
+            Fault {
+                name: "shallow",
+                path,
+                replacement: ["IntList copy(other);", "IntList copy; copy.head = other.head;"],
+                failed_cases: &["copy assignment", "memory"],
+            },
+        ],
+    );
+}
+
+#[test_with::executable(gcc)]
+#[test]
+fn the_c_program_catches_a_leak_and_an_overflow() {
+    check_faults(
+        "reverse",
+        &[
+            Fault {
+                name: "leak",
+                path: "reverse.c",
+                replacement: ["vector_free(&vector);", ""],
+                failed_cases: &["memory"],
+            },
+            Fault {
+                name: "overflow",
+                path: "vector.c",
+                replacement: ["length == vector->capacity", "length > vector->capacity || !vector->items"],
+                failed_cases: &["memory"],
+            },
+        ],
+    );
+}
