@@ -146,3 +146,12 @@ class Offset { static int get() { return 100; } }",
     }
     assert_passes(get_kata_result(&course.run_grade(&[]), "s"));
 }
+
+#[test_with::executable(rustc)]
+#[test]
+fn rust_of_the_2018_edition_is_graded() {
+    assert_all_pass(
+        "function: f\ncases: [{args: [2], expected: true}]",
+        &[("s/f.rs", "fn f(n: i32) -> bool { [1, 2].into_iter().any(|&item: &i32| item == n) }")],
+    );
+}

@@ -221,6 +221,10 @@ impl Compiler<'_> {
                 Err(LoadError::Internal(message)) if message.contains("edition") => Err(LoadError::Compile(log)),
                 result => result,
             },
+            // Before 2021, an array's `into_iter` yields references.
+            Err(LoadError::Compile(log)) if log.contains("into_iter()") => {
+                compile_edition("2018").map_err(|_| LoadError::Compile(log))
+            }
             result => result,
         }
     }
