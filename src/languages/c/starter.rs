@@ -50,7 +50,7 @@ pub fn render_definitions(symbols: &[Symbol]) -> String {
             _ if class.is_empty() => continue,
             SymbolKind::Constructor => {
                 starter.class_names.push(class.to_owned());
-                starter.add_function(&format!("{class}_free"), &[receiver.clone()], &SymbolType::Void);
+                starter.add_function(&format!("{class}_free"), std::slice::from_ref(&receiver), &SymbolType::Void);
                 ("create", symbol.return_type.clone())
             }
             SymbolKind::Length => ("size", SymbolType::Value(Type::Int)),
