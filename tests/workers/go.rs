@@ -129,3 +129,24 @@ fn rules_resolve_names() {
     assert_eq!(get_verdicts(get_kata_result(&results, "violating")), [RuleViolation; 5]);
     assert_passes(get_kata_result(&results, "clean"));
 }
+
+#[test_with::executable(go, dotnet)]
+#[test]
+fn implicit_imports_supply_names_that_the_solution_does_not_define() {
+    let kata = "function: sort_text\nimplicit_imports: true\ncases: [{args: [ba], expected: ab}]";
+    let go_source = "var sort = slices.Sort[[]string]
+        func sortText(text string) string { letters := strings.Split(text, \"\"); sort(letters); return strings.Join(letters, \"\") }";
+    let csharp_source = "class Regex { public static char[] Sort(string text) => [.. text.Order()]; }
+        class Solution { public string SortText(string text) => new StringBuilder().Append(Regex.Sort(text)).ToString(); }";
+    assert_all_pass(&[kata], &[("a.go", go_source)]);
+    assert_all_pass(&[kata], &[("a.cs", csharp_source)]);
+}
+
+#[test_with::executable(go)]
+#[test]
+#[ignore = "it builds the whole standard library"]
+fn any_standard_package_can_be_imported() {
+    let source = "package main\nimport \"encoding/json\"
+        func encode(items []int) (string, error) { text, err := json.Marshal(items); return string(text), err }";
+    assert_all_pass(&["function: encode\ncases: [{args: [[1, 2]], expected: '[1,2]'}]"], &[("a.go", source)]);
+}
