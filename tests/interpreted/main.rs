@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod implicit_imports;
 mod isolation;
 mod loading;
 mod notebooks;
