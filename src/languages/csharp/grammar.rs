@@ -1,6 +1,6 @@
 //! C#'s syntax, and the definitions and imports in its syntax tree.
 
-use super::usage::SEMANTICS;
+use super::usage::{SEMANTICS, get_owner_name, has_modifier, is_type, split_name};
 use crate::source::{Definition, DefinitionKind, Grammar, Import, ImportBinding, Node, Outline, ParserSpec, Rank};
 
 pub static GRAMMAR: Grammar = Grammar {
@@ -62,25 +62,6 @@ fn build_outline(root: Node) -> Outline {
         |node: Node| node.kind() == "global_statement" && node.find_child("local_function_statement").is_none();
     outline.is_entry_point = root.children().any(is_statement) || outline.definitions.iter().any(is_main);
     outline
-}
-
-/// The components of a name or of a named type, without type arguments.
-pub fn split_name(name: Node<'_>) -> Vec<&str> {
-    let nodes = name.descendants_except(|node| matches!(node.kind(), "type_argument_list" | "argument_list"));
-    nodes.filter(|node| matches!(node.kind(), "identifier" | "predefined_type")).map(Node::text).collect()
-}
-
-fn is_type(node: Node) -> bool {
-    let prefix = node.kind().strip_suffix("_declaration");
-    matches!(prefix, Some("class" | "struct" | "interface" | "enum" | "record" | "delegate"))
-}
-
-pub fn has_modifier(declaration: Node, modifier: &str) -> bool {
-    declaration.children().any(|child| child.kind() == "modifier" && child.text() == modifier)
-}
-
-pub fn get_owner_name(member: Node<'_>) -> Option<&str> {
-    member.scope().filter(|scope| is_type(*scope))?.get_field_text("name")
 }
 
 fn read_type(node: Node) -> Option<Definition> {

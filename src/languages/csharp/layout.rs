@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::grammar::has_modifier;
 use super::starter::format_type;
+use super::usage::has_modifier;
 use crate::binding::{NODE_KINDS, VALUE_NAME};
 use crate::languages::edits::apply_insertions;
 use crate::languages::task::Task;

@@ -1,6 +1,5 @@
 //! The references, bindings and constructs in a C# syntax tree.
 
-use super::grammar::{get_owner_name, has_modifier, split_name};
 use crate::model::Construct;
 use crate::source::{Access, Field, Linkage, Node, Receiver, Semantics, Usage, split_qualified_name};
 
@@ -145,4 +144,23 @@ fn add_variable<'a>(name: Node<'a>, usage: &mut Usage<'a>) {
     } else {
         usage.add_binding(name, None, type_name);
     }
+}
+
+/// The components of a name or of a named type, without type arguments.
+pub fn split_name(name: Node<'_>) -> Vec<&str> {
+    let nodes = name.descendants_except(|node| matches!(node.kind(), "type_argument_list" | "argument_list"));
+    nodes.filter(|node| matches!(node.kind(), "identifier" | "predefined_type")).map(Node::text).collect()
+}
+
+pub fn is_type(node: Node) -> bool {
+    let prefix = node.kind().strip_suffix("_declaration");
+    matches!(prefix, Some("class" | "struct" | "interface" | "enum" | "record" | "delegate"))
+}
+
+pub fn has_modifier(declaration: Node, modifier: &str) -> bool {
+    declaration.children().any(|child| child.kind() == "modifier" && child.text() == modifier)
+}
+
+pub fn get_owner_name(member: Node<'_>) -> Option<&str> {
+    member.scope().filter(|scope| is_type(*scope))?.get_field_text("name")
 }

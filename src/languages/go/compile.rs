@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::layout::{self, Package};
-use super::table::{TABLE_PATH, Table};
+use super::table::{TABLE_PATH, Table, WORKER_PACKAGE};
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
 use crate::languages::launch::LoadError;
 use crate::languages::pattern::Pattern;
@@ -14,7 +14,6 @@ use crate::sandbox::Command;
 
 pub const SHELL: &str = "/bin/sh";
 pub const EXECUTABLE_NAME: &str = "solution";
-pub const WORKER_PACKAGE: &str = "kata/worker";
 
 /// These are built first, and are what `implicit_imports` offers. The whole library takes three times as long.
 const COMMON_PACKAGES: &str = "bufio bytes cmp container/heap container/list container/ring context errors flag fmt io \

@@ -1,6 +1,6 @@
 //! Go's syntax, and the definitions and imports in its syntax tree.
 
-use super::usage::{LIBRARY_ROOTS, SEMANTICS};
+use super::usage::{LIBRARY_ROOTS, SEMANTICS, get_type_name};
 use crate::source::{Definition, DefinitionKind, Grammar, Import, ImportBinding, Node, Outline, ParserSpec, Rank};
 
 pub static GRAMMAR: Grammar = Grammar {
@@ -48,16 +48,6 @@ fn build_outline(root: Node) -> Outline {
     let is_main = |definition: &Definition| definition.name == "main" && definition.kind == DefinitionKind::Function;
     outline.is_entry_point = outline.definitions.iter().any(is_main);
     outline
-}
-
-/// The name of a named type, or of the one that it points to, without a package or arguments.
-pub fn get_type_name(ty: Node<'_>) -> Option<&str> {
-    match ty.kind() {
-        "type_identifier" => Some(ty.text()),
-        "qualified_type" => ty.get_field_text("name"),
-        "pointer_type" | "generic_type" | "parenthesized_type" => get_type_name(ty.named_children().next()?),
-        _ => None,
-    }
 }
 
 fn list_embedded_types(type_spec: Node) -> Vec<String> {

@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use heck::ToUpperCamelCase;
 
-use super::compile::WORKER_PACKAGE;
-use super::grammar::get_type_name;
 use super::layout::{Package, list_definitions};
 use super::starter::format_type;
+use super::usage::get_type_name;
 use crate::binding::{NODE_KINDS, VALUE_NAME};
 use crate::languages::generics::find_scalar_type;
 use crate::languages::task::Task;
@@ -15,6 +14,7 @@ use crate::model::File;
 use crate::source::{Definition, DefinitionKind, Node};
 use crate::text::normalize_name;
 
+pub const WORKER_PACKAGE: &str = "kata/worker";
 pub const TABLE_PATH: &str = "kata-table.go";
 /// The line of the first row.
 const FIRST_ROW_LINE: usize = 2;

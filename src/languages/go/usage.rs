@@ -1,6 +1,5 @@
 //! The references, bindings and constructs in a Go syntax tree.
 
-use super::grammar::get_type_name;
 use crate::model::Construct;
 use crate::source::{Access, Field, Linkage, MemberSyntax, Node, Receiver, Semantics, Usage, split_qualified_name};
 
@@ -101,4 +100,14 @@ fn is_closure_recursion(call: Node) -> bool {
         assignment.kind() == "assignment_statement"
             && assignment.get_field_text("left") == call.get_field_text("function")
     })
+}
+
+/// The name of a named type, or of the one that it points to, without a package or arguments.
+pub fn get_type_name(ty: Node<'_>) -> Option<&str> {
+    match ty.kind() {
+        "type_identifier" => Some(ty.text()),
+        "qualified_type" => ty.get_field_text("name"),
+        "pointer_type" | "generic_type" | "parenthesized_type" => get_type_name(ty.named_children().next()?),
+        _ => None,
+    }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::edits::{edit_source, remove_insertions};
 use super::layout::{self, Layout};
-use super::libraries::{JAR_NAME, merge_task_libraries};
+use super::libraries::{JAR_NAME, merge_libraries};
 use crate::languages::build::{CompileJob, OUTPUT_DIRECTORY, embed_sources};
 use crate::languages::compile_server::ServerSpec;
 use crate::languages::exclusion::describe_exclusion;
@@ -217,4 +217,12 @@ fn compile_roots(layout: &Layout, root_paths: &[String], task: &Task, tools: Bui
 fn name_missing_symbols(log: &str) -> String {
     static SYMBOL_PATTERN: Pattern = Pattern::new(r"(error: cannot find symbol)(\n.*\n.*)\n\s+symbol:\s+(.*)");
     String::from_utf8_lossy(&SYMBOL_PATTERN.get_regex().replace_all(log.as_bytes(), b"$1: $3$2")).into_owned()
+}
+
+/// The directory that holds [`JAR_NAME`], if the task's kata has libraries.
+pub fn merge_task_libraries(task: &Task, tools: BuildTools) -> Result<Option<PathBuf>, LoadError> {
+    let libraries = &task.settings.libraries;
+    (!libraries.is_empty())
+        .then(|| Ok(merge_libraries(write_compile_server(tools)?, libraries, &[])?.directory))
+        .transpose()
 }

@@ -10,9 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::languages::launch::LoadError;
-use crate::languages::task::Task;
 use crate::languages::testing::write_shared_files;
-use crate::languages::tools::BuildTools;
 use crate::model::File;
 
 pub const JAR_NAME: &str = "libraries.jar";
@@ -33,15 +31,14 @@ pub struct MergedJar {
     pub has_classes: Vec<bool>,
 }
 
-/// The compile server can read only its support directory, so the jar is written there, once in a run.
+/// The compile server can read only `support_directory`, so the jar is written there, once in a run.
 pub fn merge_libraries(
-    tools: BuildTools,
+    support_directory: PathBuf,
     libraries: &[PathBuf],
     system_jars: &[SystemJar],
 ) -> Result<MergedJar, LoadError> {
     static MERGED_JARS: Mutex<BTreeMap<Vec<PathBuf>, MergedJar>> = Mutex::new(BTreeMap::new());
-    let parent = super::compile::write_compile_server(tools)?;
-    let key = [parent.clone()]
+    let key = [support_directory.clone()]
         .into_iter()
         .chain(libraries.iter().cloned())
         .chain(system_jars.iter().map(|jar| jar.path.into()));
@@ -62,14 +59,9 @@ pub fn merge_libraries(
         }
     }
     let has_classes = system_jars.iter().map(|jar| merger.names.contains(jar.class_file)).collect();
-    let directory = write_shared_files(&parent, &[File { path: JAR_NAME.to_owned(), bytes: merger.finish()?.into() }])?;
+    let directory =
+        write_shared_files(&support_directory, &[File { path: JAR_NAME.to_owned(), bytes: merger.finish()?.into() }])?;
     Ok(merged_jars.entry(key).or_insert(MergedJar { directory, has_classes }).clone())
-}
-
-/// The directory that holds [`JAR_NAME`], if the task's kata has libraries.
-pub fn merge_task_libraries(task: &Task, tools: BuildTools) -> Result<Option<PathBuf>, LoadError> {
-    let libraries = &task.settings.libraries;
-    (!libraries.is_empty()).then(|| Ok(merge_libraries(tools, libraries, &[])?.directory)).transpose()
 }
 
 struct JarMerger {

@@ -132,7 +132,7 @@ impl Language for Java {
 
 fn build_launch(task: &Task, tools: BuildTools) -> Result<LaunchSpec, LoadError> {
     let (worker_directory, build) = (compile::build_worker(tools)?, compile::build_solution(task, tools)?);
-    let library_directory = libraries::merge_task_libraries(task, tools)?;
+    let library_directory = compile::merge_task_libraries(task, tools)?;
     let command = Command::new(tools.get_toolchain().program.with_file_name("java"))
         .args(compile::JVM_OPTIONS)
         .args([format!("-Xmx{}m", task.memory_mib + NURSERY_MIB), format!("-Xms{}m", NURSERY_MIB + 1)])

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use self::compiler::JavaTestCompiler;
-use super::compile::{JVM_OPTIONS, run_javac_with_dependencies};
+use super::compile::{JVM_OPTIONS, run_javac_with_dependencies, write_compile_server};
 use super::libraries::{JAR_NAME, SystemJar, merge_libraries};
 use crate::languages::build::embed_sources;
 use crate::languages::launch::{LaunchSpec, LoadError, StartMode};
@@ -73,7 +73,7 @@ impl TestAdapter for JavaTests {
             task.test_file.get_outline().imports.iter().any(|import| import.path.iter().take(path.len()).eq(path))
         };
         let version = if imports_package(&["org", "junit", "jupiter"]) { &JUNIT_5 } else { &JUNIT_4 };
-        let jar = merge_libraries(tools, task.libraries, version.system_jars)?;
+        let jar = merge_libraries(write_compile_server(tools)?, task.libraries, version.system_jars)?;
         if jar.has_classes[..version.required_count].contains(&false) {
             return Err(version.framework.to_error());
         } else if imports_package(&["org", "assertj"]) && jar.has_classes.last() == Some(&false) {
