@@ -72,7 +72,7 @@ fn a_top_level_statement_that_exceeds_a_limit_is_reported() {
         ("solutions/s.py", source),
     ])
     .run_grade(&[]);
-    assert_contains(&get_kata_result(&results, "s").attention.concat(), "exceeded the time or memory limit");
+    assert_contains(&get_kata_result(&results, "s").attention.concat(), "exceeded the memory limit of 32 MiB");
 }
 
 #[test_with::executable(node, javac)]
