@@ -22,7 +22,10 @@ fn create_course() -> Course {
 fn a_generated_case_counts_the_failures_and_stops_at_a_limit() {
     let course = create_course();
     course.write_file("solutions/some.py", "def double_it(n): return 0 if n in (900, 400, 800) else 2 * n");
-    course.write_file("solutions/exits.py", "def double_it(n): return exit() if n < 700 and n > 1 else 2 * n");
+    course.write_file(
+        "solutions/exits.py",
+        "import os\ndef double_it(n): return os._exit(0) if n < 700 and n > 1 else 2 * n",
+    );
     let results = course.run_grade(&[]);
     assert_passes(get_kata_result(&results, "right"));
     assert_contains(
