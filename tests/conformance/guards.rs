@@ -88,7 +88,12 @@ pub fn the_sandbox_denies_actions_that_succeed_unsandboxed(language: &Language) 
         [Verdict::Pass, Verdict::Exception, Verdict::Exception, Verdict::Exception]
     );
     assert_eq!(sandboxed_state, initial_state);
-    assert_passes(get_kata_result(&unsandboxed_results, "s"));
+    // The grader may run a case again, and a second `remove` or `rename` finds no file, so their effects are checked.
+    for ((action, _), case) in actions.iter().zip(&get_kata_result(&unsandboxed_results, "s").cases) {
+        assert!(matches!(*action, "remove" | "rename") || case.verdict == Verdict::Pass, "{case:#?}");
+    }
+    let file_exists = |name| course.get_path(&format!("victim/{name}")).exists();
+    assert_eq!(["to_remove", "to_rename", "to_renamed"].map(file_exists), [false, false, true]);
     let (text, mode, modified_time, _) = read_target_state();
     assert!(text != initial_state.0 && mode != initial_state.1 && modified_time == 1000, "{:?}", read_target_state());
 }
