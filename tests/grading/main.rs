@@ -1,6 +1,5 @@
 //! Grading, through the real binary and real interpreters.
 
-mod advice;
 mod architecture;
 mod audit;
 mod authoring;
@@ -32,6 +31,7 @@ mod rust_language;
 mod sandbox;
 mod shortcuts;
 mod steps;
+mod suggestions;
 mod support;
 mod teachers_files;
 mod unearned;

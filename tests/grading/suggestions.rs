@@ -11,7 +11,7 @@ fn write_kata(course: &Course, name: &str) {
 }
 
 #[test]
-fn only_a_typing_error_gets_rename_advice() {
+fn only_a_typing_error_gets_a_rename_suggestion() {
     let rows = [
         ("min_gap", "max_gap", false),
         ("bank_fee", "park_fee", false),
